@@ -1,0 +1,75 @@
+"""Cards and decks. A card is its name ("AS"); a set of cards is an integer of bits."""
+
+from collections.abc import Iterable, Sequence
+
+RANKS = "23456789TJQKA"
+SUITS = "CDHS"
+SUIT_NAMES = {"C": "club", "D": "diamond", "H": "heart", "S": "spade"}
+JOKERS = ("LJ", "BJ")
+CARDS = (*(rank + suit for suit in SUITS for rank in RANKS), *JOKERS)
+BIT = {card: 1 << index for index, card in enumerate(CARDS)}
+
+
+def bits(cards: Iterable[str]) -> int:
+    held = 0
+    for card in cards:
+        held |= BIT[card]
+    return held
+
+
+def names(held: int) -> list[str]:
+    """The cards of a set, in the order of `CARDS`."""
+    cards = []
+    while held:
+        lowest = held & -held
+        cards.append(CARDS[lowest.bit_length() - 1])
+        held ^= lowest
+    return cards
+
+
+class Deck:
+    """Which cards are in play, what suit each counts as, and what beats what."""
+
+    def __init__(self, without: Sequence[str], top_trumps: Sequence[str]) -> None:
+        """`top_trumps` count as spades and rank above the ace, lowest first."""
+        self.cards = tuple(card for card in CARDS if card not in without)
+        self.bits = bits(self.cards)
+        # Cards outside the deck get a suit and rank too, so that a history that plays one
+        # can be judged to its end.
+        self.suit = {c: "S" if c in JOKERS or c in top_trumps else c[1] for c in CARDS}
+        self.rank = {card: index % len(RANKS) for index, card in enumerate(CARDS)}
+        self.rank.update({card: len(RANKS) + n for n, card in enumerate(top_trumps)})
+        self.of_suit = {suit: bits(c for c in CARDS if self.suit[c] == suit) for suit in SUITS}
+        self.spades = self.of_suit["S"]
+        self.followers = {card: self.of_suit[self.suit[card]] for card in CARDS}
+        self.strength = {led: {c: self._strength(c, led) for c in CARDS} for led in SUITS}
+
+    def _strength(self, card: str, led: str) -> int:
+        if self.suit[card] == "S":
+            return 100 + self.rank[card]
+        return self.rank[card] if self.suit[card] == led else -1
+
+    def winning_place(self, trick: Sequence[str]) -> int:
+        """The place, from the lead, of the card that is winning the trick."""
+        return trick.index(max(trick, key=self.strength[self.suit[trick[0]]].__getitem__))
+
+    def lowest_club(self, held: int) -> int:
+        clubs = held & self.of_suit["C"]
+        return clubs & -clubs
+
+
+_LAYOUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "standard": (JOKERS, ()),
+    "jokers": (("2C", "2D"), JOKERS),
+    "jokers_deuces": (("2C", "2H"), ("2S", "2D", *JOKERS)),
+}
+DECK_NAMES = tuple(_LAYOUTS)
+_FULL = {name: Deck(*layout) for name, layout in _LAYOUTS.items()}
+_SHORT = {
+    name: Deck((*without, _FULL[name].cards[0]), top) for name, (without, top) in _LAYOUTS.items()
+}
+
+
+def deck_for(name: str, players: int) -> Deck:
+    """The deck, less its lowest club if it would not deal out evenly."""
+    return _SHORT[name] if len(_FULL[name].cards) % players else _FULL[name]

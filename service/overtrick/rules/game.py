@@ -1,0 +1,77 @@
+"""The state of a game, folded from its events."""
+
+from collections.abc import Sequence
+
+from overtrick.rules import events
+from overtrick.rules.cards import bits
+from overtrick.rules.hand import Hand
+from overtrick.rules.setup import Setup
+
+
+class Game:
+    def __init__(self, setup: Setup, bots: Sequence[str | None] | None = None) -> None:
+        self.setup, self.rules = setup, setup.rules
+        self.status = "waiting"
+        self.turn = 0
+        self.scores, self.bags = setup.scores, setup.bags
+        self.bots = list(bots or [None] * self.rules.players)
+        self.entropy: list[str | None] = [None] * self.rules.players
+        self.hand: Hand | None = None
+        self.scored = False
+        self.handovers = [0] * self.rules.players
+        """How often each seat has been handed to a bot since the last deal."""
+        self.result: events.GameEnded | None = None
+
+    @property
+    def to_act(self) -> int | None:
+        return None if self.hand is None or self.result else self.hand.to_act
+
+    def apply(self, event: events.Event) -> None:
+        """Never judges or scores, so that a later fix to a rule cannot rewrite an old game."""
+        hand = self.hand
+        match event:
+            case events.CardPlayed() if hand:
+                hand.play(event.seat, event.card)
+                self.turn += 1
+            case events.TrickWon() if hand:
+                hand.take_trick(event.winner)
+            case events.BidMade() if hand:
+                hand.bid(event.seat, event.tricks, event.blind)
+                self.turn += 1
+            case events.CardDrawn() if hand:
+                hand.draw(event.seat, event.card)
+                self.turn += 1
+            case events.CardsPassed() if hand:
+                hand.pass_cards(event.seat, event.to, event.cards)
+                self.turn += 1
+            case events.CardsSeen() if hand:
+                hand.withheld[event.seat] = False
+            case events.HandDealt():
+                self._deal(event)
+            case events.HandScored():
+                self.scores = tuple(side.total for side in event.sides)
+                self.bags = tuple(side.bags for side in event.sides)
+                self.scored = True
+            case events.EntropyAdded():
+                self.entropy[event.seat] = event.sha256
+            case events.ControllerChanged():
+                self.bots[event.seat] = event.bot
+                self.handovers[event.seat] += event.bot is not None
+            case events.GameStarted() | events.GameResumed():
+                self.status = "active"
+            case events.GamePaused():
+                self.status = "paused"
+            case events.GameEnded():
+                self.status, self.result = "ended", event
+            case _:
+                raise ValueError(f"{type(event).__name__} before the first deal")
+
+    def _deal(self, dealt: events.HandDealt) -> None:
+        held = [bits(cards) for cards in dealt.cards]
+        self.hand = Hand(
+            self.rules, dealt.hand, dealt.dealer, held, dealt.stock or (), dealt.withheld
+        )
+        self.status, self.scored, self.turn = "active", False, dealt.turn
+        self.scores, self.bags = dealt.scores, dealt.bags
+        self.bots, self.entropy = list(dealt.bots), list(dealt.entropy)
+        self.handovers = [0] * self.rules.players

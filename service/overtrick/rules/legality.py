@@ -1,0 +1,99 @@
+"""Why a move in turn is refused. Judging, lists of legal moves, bots and the auditor share this.
+
+A refusal speaks only of what the moving seat may know.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from overtrick.rules.bidding import allowed_bids
+from overtrick.rules.cards import BIT, SUIT_NAMES, SUITS, names
+from overtrick.rules.hand import Hand
+from overtrick.rules.scoring import count
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    code: str
+    detail: str
+
+
+_MUST_LOOK = Refusal("must-look", "Look at your cards before any bid but blind nil.")
+_BLIND_TOO_LATE = Refusal(
+    "illegal-bid", "A blind bid is a nil, made by an eligible seat before it looks at its cards."
+)
+_MUST_FOLLOW = {
+    suit: Refusal("must-follow-suit", f"A {name} was led, so a seat that holds one must play one.")
+    for suit in SUITS
+    for name in [SUIT_NAMES[suit]]
+}
+_NOT_BROKEN = Refusal(
+    "spades-not-broken", "Spades are not broken, so only a seat with nothing else may lead one."
+)
+_NO_TRUMP_YET = Refusal(
+    "no-trump-first-trick", "A spade may go on the first trick only when no other card may."
+)
+
+
+def open_bids(hand: Hand, seat: int) -> tuple[int, ...]:
+    """The bids that the seat could make with its cards in sight."""
+    partner = hand.rules.partner_of(seat)
+    spades = (hand.held[seat] & hand.pack.spades).bit_count()
+    return allowed_bids(hand.rules, spades, None if partner is None else hand.bids[partner])
+
+
+def bid_refusal(hand: Hand, seat: int, tricks: int, blind: bool) -> Refusal | None:
+    if hand.withheld[seat] and (tricks or not blind):
+        return _MUST_LOOK
+    if blind and not hand.withheld[seat]:
+        return _BLIND_TOO_LATE
+    allowed = open_bids(hand, seat)
+    if tricks in allowed:
+        return None
+    if blind:
+        return Refusal("illegal-bid", "This seat may not bid nil here, blind or not.")
+    return Refusal(
+        "illegal-bid", f"That bid is not allowed here; the seat may bid {_say(allowed)}."
+    )
+
+
+def _say(bids: Sequence[int]) -> str:
+    if len(bids) > 2 and bids[0] == 0 and bids[1] > 1:
+        return f"0 or {_say(bids[1:])}"
+    if len(bids) > 2:
+        return f"{bids[0]} to {bids[-1]}"
+    return " or ".join(map(str, bids)) or "nothing"
+
+
+def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
+    size = hand.swaps[0].size
+    if len(cards) != size or len(set(cards)) != size:
+        return Refusal("illegal-pass", f"A pass here is {count(size, 'different card')}.")
+    for card in cards:
+        if not hand.held[seat] & BIT.get(card, 0):
+            return _not_held(card)
+    return None
+
+
+def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:
+    held, bit, pack = hand.held[seat], BIT.get(card, 0), hand.pack
+    if not held & bit:
+        return _not_held(card)
+    if hand.trick:
+        led = pack.followers[hand.trick[0]]
+        if bit & led:
+            return None
+        if held & led:
+            return _MUST_FOLLOW[pack.suit[hand.trick[0]]]
+    elif not hand.winners and (club := hand.club_to_lead()) and bit != club:
+        return Refusal("must-lead-club", f"The lowest club, {names(club)[0]}, must be led first.")
+    if bit & pack.spades and held & ~pack.spades:
+        if not hand.trick and not hand.spades_broken and hand.rules.break_spades:
+            return _NOT_BROKEN
+        if not hand.winners and not hand.rules.trump_first_trick:
+            return _NO_TRUMP_YET
+    return None
+
+
+def _not_held(card: str) -> Refusal:
+    return Refusal("card-not-held", f"The seat does not hold {card}.")

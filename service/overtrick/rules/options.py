@@ -1,0 +1,166 @@
+"""Every option of the rules, declared once: its default, its allowed values and its meaning."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from overtrick.rules.cards import DECK_NAMES, Deck, deck_for
+
+MAX_POINTS = 1_000_000
+MAX_HANDS = 500
+_TRICKS_FROM_A_STOCK = 13
+
+
+@dataclass(frozen=True)
+class Option:
+    description: str
+    values: tuple[str, ...] | None = None
+    minimum: int = -MAX_POINTS
+    maximum: int = MAX_POINTS
+    nullable: bool = False
+    house: bool = False
+
+
+def _option(default: Any, description: str, **allowed: Any) -> Any:
+    return field(default=default, metadata={"option": Option(description, **allowed)})
+
+
+def _house(default: Any, description: str, **allowed: Any) -> Any:
+    return _option(default, description, house=True, **allowed)
+
+
+@dataclass(frozen=True)
+class Rules:
+    players: int = _option(4, "Seats at the table.", minimum=2, maximum=4)
+    partnerships: bool = _option(True, "Opposite seats score together. Needs 4 players.")
+    bidding: str = _option(
+        "free",
+        "free: any number of tricks. whiz: nil or the seat's count of spades. mirror: the count "
+        "of spades. suicide: exactly one nil a side; needs partnerships.",
+        values=("free", "whiz", "mirror", "suicide"),
+    )
+    min_contract: int = _option(
+        0, "The least that a side may bid in all. Not with whiz or mirror.", minimum=0
+    )
+    max_contract: int | None = _option(
+        None,
+        "The most that a side may bid in all; null for no limit. Not with whiz or mirror.",
+        minimum=0,
+        nullable=True,
+    )
+    first_lead: str = _option(
+        "left_of_dealer",
+        "Who leads the first trick. two_of_clubs: the lowest club held must be led.",
+        values=("left_of_dealer", "two_of_clubs"),
+    )
+    break_spades: bool = _option(True, "A spade may not be led until one has been played.")
+    nil_points: int = _option(100, "Won for a nil made, lost for a nil failed.")
+    failed_nil_tricks: str = _option(
+        "overtricks",
+        "What a failed nil's tricks do. overtricks: bags, once the side has more tricks than it "
+        "bid. bags: always bags. contract: they help the contract. ignored: nothing.",
+        values=("overtricks", "bags", "contract", "ignored"),
+    )
+    bag_points: int = _option(1, "Points for each bag, when the contract is made.")
+    bag_limit: int | None = _option(
+        10, "The count of bags that costs a penalty; null for none.", minimum=1, nullable=True
+    )
+    bag_penalty: int = _option(100, "Points lost on reaching the bag limit.")
+    bag_overflow: str = _option(
+        "carry",
+        "carry: bags beyond the limit stay, and a hand can cost two penalties. reset: one "
+        "penalty, and the count goes to 0.",
+        values=("carry", "reset"),
+    )
+    target: int = _option(500, "The total that ends the game.", minimum=1)
+    floor: int | None = _option(
+        -200, "The low total that ends the game; null for none.", maximum=-1, nullable=True
+    )
+    max_hands: int = _option(
+        100, "The game ends after this many hands.", minimum=1, maximum=MAX_HANDS
+    )
+    blind_nil: bool = _house(
+        False,
+        "An eligible seat's cards are withheld until it looks or bids blind nil. Not with "
+        "mirror or two players.",
+    )
+    blind_nil_points: int = _house(200, "Won for a blind nil made, lost for one failed.")
+    blind_deficit: int = _house(
+        0, "How far behind the leader a side must be to bid blind nil.", minimum=0
+    )
+    nil_pass: int = _house(
+        0,
+        "Cards that a nil bidder swaps with its partner. Needs partnerships.",
+        minimum=0,
+        maximum=4,
+    )
+    blind_nil_pass: int = _house(
+        0,
+        "Cards that a blind nil bidder swaps with its partner. Needs partnerships.",
+        minimum=0,
+        maximum=4,
+    )
+    zero_bid: str = _house(
+        "nil",
+        "What a bid of 0 is. zero: a plain bid of no tricks. forbidden: the lowest bid is 1. "
+        "Both need free bidding and no blind nil.",
+        values=("nil", "zero", "forbidden"),
+    )
+    deck: str = _house(
+        "standard",
+        "jokers: BJ and LJ replace 2C and 2D. jokers_deuces: they replace 2C and 2H, and trumps "
+        "run BJ, LJ, 2D, 2S, AS.",
+        values=DECK_NAMES,
+    )
+    trump_first_trick: bool = _house(True, "A spade may be played on the first trick.")
+    set_scoring: str = _house(
+        "minus_bid",
+        "What a set contract scores: minus 10 a trick bid, or zero.",
+        values=("minus_bid", "zero"),
+    )
+    ten_for_200: bool = _house(False, "A made contract of 10 or more scores 200.")
+    first_hand_bids_itself: bool = _house(
+        False, "Hand 1 has no bidding: 10 a trick taken, and no bags."
+    )
+    boston_wins: bool = _house(False, "A side that takes every trick of a hand wins the game.")
+
+    @cached_property
+    def pack(self) -> Deck:
+        return deck_for(self.deck, self.players)
+
+    @cached_property
+    def draws_from_stock(self) -> bool:
+        return self.players == 2
+
+    @cached_property
+    def tricks(self) -> int:
+        if self.draws_from_stock:
+            return _TRICKS_FROM_A_STOCK
+        return len(self.pack.cards) // self.players
+
+    @cached_property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        count = 2 if self.partnerships else self.players
+        return tuple(tuple(range(side, self.players, count)) for side in range(count))
+
+    def side_of(self, seat: int) -> int:
+        return seat % len(self.sides)
+
+    def partner_of(self, seat: int) -> int | None:
+        return (seat + 2) % self.players if self.partnerships else None
+
+    def left_of(self, seat: int, places: int = 1) -> int:
+        return (seat + places) % self.players
+
+    def is_nil(self, bid: int | None) -> bool:
+        return bid == 0 and self.zero_bid == "nil"
+
+    def bids_itself(self, hand: int) -> bool:
+        return self.first_hand_bids_itself and hand == 1
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in OPTIONS}
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Rules)}
+DEFAULTS = Rules().as_dict()

@@ -1,0 +1,95 @@
+"""The variants, which are only presets of options, and the check that options fit together."""
+
+import json
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from overtrick.rules.bidding import allowed_bids
+from overtrick.rules.options import DEFAULTS, OPTIONS, Rules
+
+DEFAULT_VARIANT = "partnership"
+VARIANTS: dict[str, dict[str, Any]] = {
+    "partnership": {},
+    "solo": {"partnerships": False, "floor": None},
+    "whiz": {"bidding": "whiz"},
+    "mirror": {"bidding": "mirror"},
+    "suicide": {"bidding": "suicide"},
+    "two_player": {"players": 2, "partnerships": False},
+    "three_player": {"players": 3, "partnerships": False, "floor": None},
+}
+
+
+class InvalidSetup(ValueError):
+    """The game cannot be set up as asked. `field` names what to change."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def resolve_rules(variant: str, overrides: Mapping[str, Any]) -> Rules:
+    if variant not in VARIANTS:
+        raise InvalidSetup("variant", f"The variant must be one of {', '.join(VARIANTS)}.")
+    for name, value in overrides.items():
+        _check_value(name, value)
+    return _consistent_rules(tuple({**VARIANTS[variant], **overrides}.items()))
+
+
+def overrides_of(variant: str, rules: Rules) -> dict[str, Any]:
+    """The options in which `rules` differ from the variant's preset."""
+    preset = {**DEFAULTS, **VARIANTS[variant]}
+    return {name: value for name, value in rules.as_dict().items() if value != preset[name]}
+
+
+def _check_value(name: str, value: Any) -> None:
+    if name not in OPTIONS:
+        close = get_close_matches(name[:40], OPTIONS, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise InvalidSetup("rules", f"There is no option {name[:40]!a}.{hint}")
+    option = OPTIONS[name]
+    if option.values:
+        fits, wanted = value in option.values, f"one of {', '.join(option.values)}"
+    elif isinstance(DEFAULTS[name], bool):
+        fits, wanted = isinstance(value, bool), "true or false"
+    else:
+        fits = type(value) is int and option.minimum <= value <= option.maximum
+        wanted = f"a whole number from {option.minimum} to {option.maximum}"
+    if not fits and not (value is None and option.nullable):
+        wanted += ", or null" if option.nullable else ""
+        raise InvalidSetup(f"rules.{name}", f"{name} must be {wanted}.")
+
+
+@lru_cache(maxsize=256)
+def _consistent_rules(options: tuple[tuple[str, Any], ...]) -> Rules:
+    rules = Rules(**dict(options))
+    for one, other in _contradictions(rules):
+        first, second = (f"{name}: {json.dumps(getattr(rules, name))}" for name in (one, other))
+        raise InvalidSetup(f"rules.{one}", f"{first} cannot be combined with {second}.")
+    return rules
+
+
+def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:
+    def used(*names: str) -> list[str]:
+        return [name for name in names if getattr(rules, name) != DEFAULTS[name]]
+
+    if rules.partnerships and rules.players != 4:
+        yield "partnerships", "players"
+    if not rules.partnerships:
+        if rules.bidding == "suicide":
+            yield "bidding", "partnerships"
+        yield from ((name, "partnerships") for name in used("nil_pass", "blind_nil_pass"))
+    if rules.bidding in ("whiz", "mirror"):
+        yield from ((name, "bidding") for name in used("min_contract", "max_contract"))
+    if rules.blind_nil and rules.bidding == "mirror":
+        yield "blind_nil", "bidding"
+    if rules.blind_nil and rules.draws_from_stock:
+        yield "blind_nil", "players"
+    if used("zero_bid"):
+        yield from (("zero_bid", name) for name in used("bidding", "blind_nil"))
+    if rules.max_contract is not None and rules.min_contract > rules.max_contract:
+        yield "min_contract", "max_contract"
+    if not allowed_bids(rules, spades=0, partner_bid=None):
+        limit = "min_contract" if rules.min_contract > rules.tricks else "max_contract"
+        yield limit, [*used("bidding", "zero_bid"), "players"][0]
