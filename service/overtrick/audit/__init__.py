@@ -1,0 +1,1 @@
+"""Referees what was played elsewhere or earlier: hand histories, and bundles of evidence."""

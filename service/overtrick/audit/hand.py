@@ -1,0 +1,210 @@
+"""Referees one recorded hand with the rules of live play, going on past a finding where it can."""
+
+from collections.abc import Sequence
+
+from overtrick.audit.holdings import before_passing, held_at_play
+from overtrick.audit.verdict import Finding, Verdict
+from overtrick.notation.history import HandRecord
+from overtrick.rules.cards import bits, names
+from overtrick.rules.hand import Hand
+from overtrick.rules.legality import Refusal, bid_refusal, open_bids, pass_refusal, play_refusal
+from overtrick.rules.options import Rules
+from overtrick.rules.scoring import count
+from overtrick.rules.sequel import trick_winner
+from overtrick.rules.setup import Deal, misdeal
+
+# One wrong card can change who won its trick, after which every play lands on the wrong seat.
+_MOST_NOT_HELD = 3
+
+
+class HandAudit:
+    def __init__(
+        self, rules: Rules, number: int, record: HandRecord, withheld: Sequence[bool], into: Verdict
+    ) -> None:
+        self.rules, self.record, self.verdict = rules, record, into
+        self.inferred = record.cards is None and record.stock is None
+        if record.stock is not None and (record.draws or not any(record.cards or ())):
+            held, stock = [0] * rules.players, record.stock
+        elif record.cards is not None:
+            held, stock = [bits(cards) for cards in record.cards], []
+        else:
+            held, stock = held_at_play(rules, record), []
+        self.hand = Hand(rules, number, record.dealer, held, stock, withheld)
+        self.held = list(held)
+        self.followed = True
+        """False once the record has a gap, after which its moves cannot be placed."""
+
+    def run(self) -> bool:
+        """Whether the hand was played to its end, and so can be scored."""
+        for step in (self._deal, self._draws, self._bids, self._passes, self._plays):
+            if self.followed:
+                step()
+        return self.followed and self._tricks_won()
+
+    def _find(self, code: str, detail: str, seat: int | None, trick: int | None = None) -> None:
+        self.verdict.findings.append(Finding(code, detail, self.hand.number, trick, seat))
+
+    def _refuse(self, refusal: Refusal, deed: str, seat: int, trick: int | None = None) -> None:
+        self._find(refusal.code, f"Seat {seat} {deed}. {refusal.detail}", seat, trick)
+
+    def _stop(self, missing: str, *later: object) -> None:
+        """The record stops here. That is a finding only if it goes on with `later` moves."""
+        self.followed = False
+        if any(later) or self.record.plays or self.record.tricks_won:
+            seat = self.hand.to_act
+            self._find("wrong-phase", f"The hand goes on without seat {seat}'s {missing}.", seat)
+
+    def _deal(self) -> None:
+        record, hand, rules = self.record, self.hand, self.rules
+        if self.inferred:
+            return
+        if hand.stock:
+            deal = Deal((), tuple(hand.stock))
+        else:
+            dealt = 0
+            for cards in hand.held:
+                dealt |= cards if cards.bit_count() == rules.tricks else -1
+            sizes = sum(map(len, record.cards or ()))
+            if dealt & ~rules.pack.bits == 0 and dealt.bit_count() == sizes:
+                return
+            deal = Deal(tuple(map(tuple, record.cards or ())))
+        if fault := misdeal(rules, deal):
+            self._find("misdeal", f"The cards are not a deal: {fault}.", None)
+            self.followed = not hand.stock or len(hand.stock) == len(rules.pack.cards)
+
+    def _draws(self) -> None:
+        record, hand = self.record, self.hand
+        for keep in record.draws:
+            if not hand.stock or hand.to_act is None:
+                self._find("wrong-phase", "There are more draws than the stock allows.", None)
+                break
+            hand.draw(hand.to_act, hand.stock[0 if keep else 1])
+        if record.draws:
+            self.held = list(hand.held)
+            for seat, cards in enumerate(record.cards or ()):
+                if bits(cards) != hand.held[seat]:
+                    self._find("misdeal", f"Seat {seat}'s cards are not those it drew.", seat)
+        if hand.phase == "drawing":
+            self._stop("draw", *(bid is not None for bid in record.bids))
+
+    def _bids(self) -> None:
+        record, hand = self.record, self.hand
+        if hand.phase != "bidding":
+            if any(bid is not None for bid in record.bids):
+                self._find("wrong-phase", "This hand bids itself, so it has no bids.", None)
+            return
+        if self.inferred and record.passes:
+            self._undo_passes()
+        while hand.phase == "bidding" and (seat := hand.to_act) is not None:
+            tricks, blind = record.bids[seat], record.blind[seat]
+            if tricks is None:
+                self._stop("bid", record.bids != hand.bids, record.passes)
+                return
+            # A bid made in the open implies the look before it.
+            hand.withheld[seat] &= blind and not tricks
+            refusal = bid_refusal(hand, seat, tricks, blind)
+            # After a partner's illegal bid there may be no legal one, which is no second fault.
+            if refusal and open_bids(hand, seat) and self._can_judge_bid(seat, tricks, blind):
+                self._refuse(refusal, f"bid {tricks}{' blind' if blind else ''}", seat)
+            hand.bid(seat, tricks, blind)
+
+    def _can_judge_bid(self, seat: int, tricks: int, blind: bool) -> bool:
+        hand, rules = self.hand, self.rules
+        if not self.inferred or blind or rules.bidding not in ("whiz", "mirror"):
+            return True
+        unseen = rules.tricks - hand.held[seat].bit_count()
+        spades = (hand.held[seat] & hand.pack.spades).bit_count()
+        passed_unseen = 0 in self.record.bids and not self.record.passes
+        slack = max(rules.nil_pass, rules.blind_nil_pass) if passed_unseen else 0
+        if spades - slack <= tricks <= spades + unseen + slack:
+            self.verdict.note("Without the cards, some bids could not be checked against spades.")
+            return False
+        return True
+
+    def _undo_passes(self) -> None:
+        hand, record = self.hand, self.record
+        trial = Hand(self.rules, hand.number, hand.dealer, list(hand.held), (), hand.withheld)
+        while trial.phase == "bidding" and (seat := trial.to_act) is not None:
+            if (tricks := record.bids[seat]) is None:
+                return
+            trial.bid(seat, tricks, record.blind[seat])
+        hand.held = before_passing(hand.held, trial.swaps, record.passes)
+
+    def _passes(self) -> None:
+        record, hand = self.record, self.hand
+        for cards in record.passes:
+            if not hand.swaps:
+                self._find("wrong-phase", "Cards are passed where no pass is due.", None)
+                break
+            seat, to, _ = hand.swaps[0]
+            if refusal := pass_refusal(hand, seat, cards):
+                self._refuse(refusal, f"passed {' '.join(cards[:8]) or 'nothing'}", seat)
+            hand.pass_cards(seat, to, cards)
+        if record.passes:
+            self.held = list(hand.held)
+        if hand.swaps and self.inferred and not record.passes:
+            self.verdict.note("The passes are not recorded, so they were not checked.")
+            hand.begin_play(hand.leader)
+        elif hand.swaps:
+            self._stop("pass")
+
+    def _plays(self) -> None:
+        record, hand = self.record, self.hand
+        if record.leader is not None and record.plays:
+            if record.leader != hand.leader:
+                detail = f"Seat {record.leader} led, but the lead was seat {hand.leader}'s."
+                self._find("not-your-turn", detail, record.leader, 1)
+            hand.begin_play(record.leader)
+        not_held = 0
+        for card in record.plays:
+            seat = hand.to_act
+            if seat is None:
+                self._find("wrong-phase", f"{card} is played after the last trick.", None)
+                return
+            if refusal := play_refusal(hand, seat, card):
+                not_held += refusal.code == "card-not-held"
+                if not_held <= _MOST_NOT_HELD:
+                    self._refuse_play(refusal, seat, card, doubtful=not_held > 0)
+                else:
+                    self.verdict.note(f"Hand {hand.number} strays too far to be judged further.")
+            hand.play(seat, card)
+            if hand.to_act is None:
+                hand.take_trick(trick_winner(hand))
+
+    def _refuse_play(self, refusal: Refusal, seat: int, card: str, doubtful: bool) -> None:
+        hand = self.hand
+        deed = f"{'played' if hand.trick else 'led'} {card}"
+        if refusal.code == "card-not-held":
+            deed += ", which was played before" if card in hand.plays + hand.trick else ""
+        elif doubtful and not self._still_refused(seat, card):
+            return
+        elif refusal.code == "must-follow-suit":
+            could = names(hand.held[seat] & hand.pack.followers[hand.trick[0]])
+            deed = f"reneged: it played {card} while holding {' '.join(could)}"
+        self._refuse(refusal, deed, seat, len(hand.winners) + 1)
+
+    def _still_refused(self, seat: int, card: str) -> bool:
+        """A mistyped card leaves the real one in a seat's holding, where it proves nothing."""
+        hand = self.hand
+        held = hand.held[seat]
+        hand.held[seat] &= bits(self.record.plays)
+        refused = play_refusal(hand, seat, card) is not None
+        hand.held[seat] = held
+        return refused
+
+    def _tricks_won(self) -> bool:
+        hand, claimed = self.hand, self.record.tricks_won
+        if claimed is None:
+            return hand.played_out
+        if self.record.plays:
+            if claimed != hand.tricks:
+                detail = f"The tricks won are given as {claimed}, but the plays give {hand.tricks}."
+                self._find("wrong-score", detail, None)
+            return hand.played_out
+        if sum(claimed) != self.rules.tricks or min(claimed) < 0:
+            whole = count(self.rules.tricks, "trick")
+            self._find("wrong-score", f"The tricks won, {claimed}, are not a hand's {whole}.", None)
+            return False
+        self.verdict.note("Where only the tricks won are given, the play was not checked.")
+        hand.tricks = list(claimed)
+        return True

@@ -1,0 +1,86 @@
+"""What the auditor concludes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from overtrick.notation.history import HandRecord, Json
+from overtrick.record.codec import encode_score
+from overtrick.rules.cards import names
+from overtrick.rules.hand import Hand
+from overtrick.rules.options import Rules
+from overtrick.rules.scoring import SideScore
+from overtrick.views.game import tricks_view
+
+
+class Finding(NamedTuple):
+    code: str
+    detail: str
+    hand: int | None = None
+    trick: int | None = None
+    seat: int | None = None
+    seq: int | None = None
+
+    def place(self) -> str:
+        parts = {"event": self.seq, "hand": self.hand, "trick": self.trick, "seat": self.seat}
+        return ", ".join(f"{name} {n}" for name, n in parts.items() if n is not None)
+
+
+class HandReport(NamedTuple):
+    record: HandRecord
+    played: Hand
+    held: list[int]
+    """By seat, the cards held when play began, as far as they are known."""
+    score: tuple[SideScore, ...] | None
+
+    def to_json(self) -> Json:
+        record, score = self.record, self.score
+        return {
+            "hand": self.played.number,
+            "dealer": record.dealer,
+            "cards": record.cards or [names(cards) for cards in self.held],
+            "held": [names(cards) for cards in self.held],
+            "bids": record.bids,
+            "blind": record.blind,
+            "tricks": self.played.tricks,
+            "played": tricks_view(self.played),
+            "points": score and [side.points for side in score],
+            "sides": score and [encode_score(side) for side in score],
+        }
+
+
+@dataclass(slots=True)
+class Verdict:
+    variant: str | None = None
+    rules: Rules | None = None
+    totals: tuple[int, ...] = ()
+    bags: tuple[int, ...] = ()
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    hands: list[HandReport] = field(default_factory=list)
+    result: Json | None = None
+
+    @property
+    def valid(self) -> bool:
+        return not self.findings
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def to_json(self, breathe: Callable[[], None] = lambda: None) -> Json:
+        hands = []
+        for hand in self.hands:
+            breathe()
+            hands.append(hand.to_json())
+        return {
+            "valid": self.valid,
+            "findings": [finding._asdict() for finding in self.findings],
+            "notes": self.notes,
+            "variant": self.variant,
+            "sides": self.rules.sides if self.rules else [],
+            "hands": hands,
+            "totals": self.totals,
+            "bags": self.bags,
+            "result": self.result,
+        }

@@ -1,0 +1,112 @@
+"""Cards, bids and numbers as people type them."""
+
+import re
+from typing import Any
+
+from overtrick.notation.history import quote
+from overtrick.rules.cards import CARDS, JOKERS
+
+
+class BadWord(Exception):
+    pass
+
+
+_SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡", "S": "♠♤"}
+_SPELLINGS = {
+    spelling: card
+    for card in CARDS
+    if card not in JOKERS
+    for rank in ([card[0], "10"] if card[0] == "T" else [card[0]])
+    for suit in card[1] + _SYMBOLS[card[1]]
+    for spelling in (rank + suit, suit + rank)
+} | {joker: joker for joker in JOKERS}
+_EMOJI_MARKS = dict.fromkeys(map(ord, "\ufe0e\ufe0f"))
+_DASHES = dict.fromkeys(map(ord, "\u2212\u2013\u2014"), "-")
+_LOOSE_CARD = re.compile(r"\b(10|[2-9TJQKA])\s+([CDHS♣♧♦♢♥♡♠♤])(?!\w)", re.IGNORECASE)
+_BLIND_NIL = re.compile(r"blind[\s_-]*nil", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[\s,;|/]+")
+_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(\.0+)?")
+_THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
+_YES, _NO = ("true", "yes", "on", "keep"), ("false", "no", "off", "discard")
+
+
+def split(text: str) -> list[str]:
+    text = _LOOSE_CARD.sub(r"\1\2", text.translate(_EMOJI_MARKS).translate(_DASHES))
+    if _THOUSANDS.search(text) and len(text.split()) > 1:
+        raise BadWord(f"{quote(text)} is ambiguous: write numbers without a thousands comma")
+    return [word for word in _SEPARATORS.split(_BLIND_NIL.sub("blind-nil", text)) if word]
+
+
+def name(text: str) -> str:
+    """A key or a keyword: "Two-Player" is "two_player"."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower())
+
+
+def is_card(word: str) -> bool:
+    return word.upper() in _SPELLINGS
+
+
+def card(word: Any) -> str:
+    if isinstance(word, str):
+        spelling = "".join(word.translate(_EMOJI_MARKS).upper().split())
+        if spelling in _SPELLINGS:
+            return _SPELLINGS[spelling]
+    raise BadWord(f"{quote(word)} is not a card (write AS, 10h or Q♠; the jokers are BJ and LJ)")
+
+
+def clean_cards(words: Any) -> list[str] | None:
+    """The common case at speed: a list in which each card is spelt in capitals."""
+    try:
+        return [_SPELLINGS[word] for word in words] if type(words) is list else None
+    except (KeyError, TypeError):
+        return None
+
+
+def number(word: Any) -> int:
+    if type(word) is int and abs(word) < 10**9:
+        return word
+    if isinstance(word, str | float) and (
+        found := _NUMBER.fullmatch(str(word).strip().translate(_DASHES))
+    ):
+        return int(found[1])
+    raise BadWord(f"{quote(word)} is not a whole number of at most nine digits")
+
+
+def flag(word: Any) -> bool:
+    if type(word) is bool:
+        return word
+    if isinstance(word, str) and name(word) in _YES + _NO:
+        return name(word) in _YES
+    raise BadWord(f"{quote(word)} is not true or false (for a draw, keep or discard)")
+
+
+def bid(word: Any) -> tuple[int | None, bool]:
+    """The tricks bid (None if no bid was made), and whether the bid was blind."""
+    if word is None:
+        return None, False
+    if isinstance(word, str):
+        spelling = word.strip().lower()
+        if spelling in ("-", "?"):
+            return None, False
+        if spelling == "bn" or _BLIND_NIL.fullmatch(spelling):
+            return 0, True
+        if spelling == "nil":
+            return 0, False
+    try:
+        if (tricks := number(word)) >= 0:
+            return tricks, False
+    except BadWord:
+        pass
+    raise BadWord(f"{quote(word)} is not a bid (write a number of tricks, nil or blind-nil)")
+
+
+def option_value(word: Any) -> Any:
+    """The value of a rule, as near to its proper type as its spelling allows."""
+    if isinstance(word, str) and name(word) in ("null", "none"):
+        return None
+    for reading in (number, flag):
+        try:
+            return reading(word)
+        except BadWord:
+            continue
+    return name(word) if isinstance(word, str) else word
