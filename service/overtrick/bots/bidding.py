@@ -1,0 +1,125 @@
+"""Before the play: drawing, bidding and passing."""
+
+from collections.abc import Sequence
+
+from overtrick.bots.outlook import Outlook
+from overtrick.rules.cards import SUITS
+
+_SIDE_SUITS = "CDH"
+# Chances of a trick, by how many cards outrank this one; then by the length of its suit.
+_SIDE_HONOUR = (0.95, 0.7, 0.3)
+_SURVIVES = (1.0, 1.0, 1.0, 1.0, 0.85, 0.7, 0.5, 0.35)
+
+
+def expected_tricks(table: Outlook) -> float:
+    spades = table.held["S"]
+    # Fewer players hold longer suits, so length and shortness count from a different mark.
+    usual = 3 if table.rules.tricks == 13 else 4
+    tricks, spare = 0.0, 0
+    for place, card in enumerate(reversed(spades)):
+        higher, guards = table.above(card), len(spades) - place - 1
+        if higher == 0 or place >= usual:
+            tricks += 1.0 if higher == 0 else 0.9
+        elif higher <= min(guards, 2):
+            tricks += (0.85, 0.6)[higher - 1]
+        else:
+            tricks += 0.15
+            spare += 1
+    ruffs: list[float] = []
+    for suit in _SIDE_SUITS:
+        cards = table.held[suit]
+        survives = _SURVIVES[min(len(cards) + 3 - usual, len(_SURVIVES) - 1)] if cards else 0
+        for place, card in enumerate(reversed(cards[-3:])):
+            rounds = place + table.above(card)
+            if rounds < 3:
+                guarded = len(cards) > rounds
+                tricks += (
+                    _SIDE_HONOUR[rounds] * survives ** (1 + rounds / 2) * (1 if guarded else 0.3)
+                )
+        ruffs += (0.75, 0.6, 0.3)[len(cards) + 3 - usual :] if len(cards) <= usual else ()
+    tricks += sum(sorted(ruffs, reverse=True)[:spare])
+    # Against one or two opponents, middling cards win tricks too.
+    return tricks * {2: 1.25, 3: 1.25, 4: 1.0}[table.rules.players]
+
+
+def nil_chance(table: Outlook) -> float:
+    """Roughly, the chance that the seat can lose every trick."""
+    chance = 1.0
+    for suit in SUITS:
+        cards = table.held[suit]
+        for place, card in enumerate(cards if suit == "S" else cards[:3]):
+            # Each round of the suit draws about two of the cards that could be ducked under.
+            exposure = table.below(card) - 2 * place
+            if suit == "S":
+                risk = (1.0, 0.55, 0.3, 0.15)[table.above(card)] if table.above(card) < 4 else 0.0
+                risk = max(
+                    risk, 0.03 * max(0, exposure - 1) + (0, 0.02, 0.1, 0.55, 0.9)[min(place, 4)]
+                )
+            else:
+                risk = 0.008 * max(0, exposure) ** 1.8 * (1.0, 1.1, 0.8)[place]
+            chance *= max(0.0, 1 - risk)
+    if table.partner is None:
+        return chance**2
+    partner_bid = table.bids[table.partner]
+    if table.rules.nil_pass:
+        chance **= 0.5
+    return chance if partner_bid is None else chance ** (3 / max(partner_bid, 1)) ** 0.7
+
+
+def choose_bid(table: Outlook, legal: Sequence[int]) -> int:
+    rules, ours = table.rules, table.sides[table.side]
+    expected = expected_tricks(table)
+    others = [bid for bid in table.bids if bid is not None]
+    # Each bid heard says something about how many tricks are left for us.
+    expected -= 0.12 * (sum(others) - len(others) * (rules.tricks - 1) / rules.players)
+    limit = rules.bag_limit
+    if limit is not None and rules.bag_penalty > 0 and ours["bags"] >= limit - 3:
+        expected += 0.2
+    partner_bid = None if table.partner is None else table.bids[table.partner]
+    contracts = [bid for bid in legal if not rules.is_nil(bid)]
+    if not contracts:
+        return 0
+    bid = min(contracts, key=lambda each: abs(each - expected + 0.1))
+    contract = bid + (partner_bid or 0)
+    wins_anyway = ours["score"] + 10 * contract >= rules.target and _deficit(table) < -60
+    if 0 not in legal or not rules.is_nil(0) or rules.nil_points <= 0 or wins_anyway:
+        return bid
+    if partner_bid == 0:
+        return 0 if bid > expected + 3 and nil_chance(table) > 0.5 else bid
+    worth_bidding = 10 * bid if bid <= expected + 1 else -10 * bid
+    desperate = _deficit(table) > 100 and ours["score"] + _deficit(table) >= rules.target - 70
+    chance = nil_chance(table) + (0.2 if desperate else 0)
+    if rules.bidding == "suicide":
+        return 0 if chance > 0.25 else bid
+    return 0 if (2 * chance - 1) * rules.nil_points > worth_bidding else bid
+
+
+def _deficit(table: Outlook) -> int:
+    """How far the side is behind the best of the others; negative when it leads."""
+    scores: list[int] = [side["score"] for side in table.sides]
+    ours = scores.pop(table.side)
+    return max(scores) - ours
+
+
+def bids_blind(table: Outlook) -> bool:
+    """Only as a last resort: far behind, with the leaders about to go out."""
+    rules, deficit = table.rules, _deficit(table)
+    leader = table.sides[table.side]["score"] + deficit
+    covered = table.partner is not None and table.bids[table.partner] not in (0, 1, 2)
+    return covered and rules.blind_nil_points > 0 and deficit >= 150 and leader >= rules.target - 70
+
+
+def keeps(table: Outlook, drawn: str) -> bool:
+    return table.is_spade(drawn) or drawn[0] in "AK"
+
+
+def choose_pass(table: Outlook, size: int) -> tuple[str, ...]:
+    def danger(card: str) -> float:
+        cards = table.held[table.pack.suit[card]]
+        if table.is_spade(card):
+            return table.pack.rank[card] + 4 + 2 * cards.index(card)
+        return table.pack.rank[card] - 2.5 * cards.index(card)
+
+    if table.live_nil(table.seat):
+        return tuple(sorted(table.cards, key=danger)[-size:])
+    return tuple(sorted(table.cards, key=table.is_spade)[:size])
