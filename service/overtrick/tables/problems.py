@@ -1,0 +1,70 @@
+"""Everything that can go wrong, by its stable code."""
+
+from typing import Any
+
+REFUSALS = {
+    "game-not-active": "The game is not active",
+    "stale-turn": "The game has moved on",
+    "wrong-phase": "Not at this point of the game",
+    "not-your-turn": "It is another seat's turn",
+    "must-look": "The seat must look at its cards first",
+    "illegal-bid": "The bid is not allowed",
+    "illegal-pass": "The pass is not allowed",
+    "card-not-held": "The seat does not hold the card",
+    "must-lead-club": "The lowest club must be led",
+    "must-follow-suit": "The seat must follow suit",
+    "spades-not-broken": "Spades are not broken",
+    "no-trump-first-trick": "No spade on the first trick",
+}
+CATALOGUE: dict[str, tuple[int, str]] = {
+    "malformed-json": (400, "The body is not JSON"),
+    "malformed-request": (400, "The request is not valid HTTP"),
+    "unauthorized": (401, "No valid credential"),
+    "forbidden": (403, "The credential does not allow this"),
+    "not-found": (404, "Not found"),
+    "method-not-allowed": (405, "Method not allowed"),
+    "request-timeout": (408, "The body came too slowly"),
+    **{code: (409, title) for code, title in REFUSALS.items()},
+    "external-ref-taken": (409, "The external reference belongs to another game"),
+    "game-not-ended": (409, "The game has not ended"),
+    "limit-reached": (409, "A limit has been reached"),
+    "body-too-large": (413, "The body is too large"),
+    "unsupported-media-type": (415, "The body's type is not supported"),
+    "invalid-request": (422, "The request is not valid"),
+    "idempotency-key-reused": (422, "The idempotency key was used for another request"),
+    "rate-limited": (429, "Too many requests"),
+    "too-many-waiters": (429, "Too many open streams and long polls"),
+    "internal-error": (500, "Internal error"),
+    "unavailable": (503, "The service is unavailable"),
+}
+
+
+class Problem(Exception):
+    def __init__(self, code: str, detail: str, **members: Any) -> None:
+        super().__init__(code)
+        self.code, self.detail, self.members = code, detail, members
+        self.status, self.title = CATALOGUE[code]
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "type": f"urn:overtrick:problem:{self.code}",
+            "title": self.title,
+            "status": self.status,
+            "code": self.code,
+            "detail": self.detail,
+            **self.members,
+        }
+
+
+def invalid(field: str, message: str) -> Problem:
+    return Problem("invalid-request", message, errors={field: [message]})
+
+
+def no_such(thing: str) -> Problem:
+    return Problem("not-found", f"There is no such {thing}.")
+
+
+def unauthorized() -> Problem:
+    return Problem(
+        "unauthorized", "Send a valid, unexpired API key or token as 'Authorization: Bearer ...'."
+    )

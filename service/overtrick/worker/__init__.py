@@ -1,0 +1,1 @@
+"""The background work: clocks, bots' turns, expiry and webhooks. Any number may run at once."""
