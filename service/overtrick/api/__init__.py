@@ -1,0 +1,1 @@
+"""The HTTP API, its spec, its server and its web page."""

@@ -1,0 +1,195 @@
+"""Answers about a game and its projections."""
+
+from overtrick.api.schemas import fields as f
+from overtrick.api.schemas.fields import Answer
+from overtrick.record.clock import ON_TIMEOUT
+from overtrick.rules.ending import REASONS
+from overtrick.rules.events import STATUSES
+from overtrick.rules.variants import VARIANTS
+
+_LINE_RULES = (
+    "contract",
+    "set",
+    "ten_for_200",
+    "nil",
+    "blind_nil",
+    "bags",
+    "bag_penalty",
+    "tricks",
+)
+
+
+def by_side(about: str) -> f.AnyField:
+    return f.many(f.integer(), f"{about}, by side.")
+
+
+def next_cursor() -> f.AnyField:
+    return f.string("Pass it as `after` for the next page; null on the last.", null=True)
+
+
+Rules = Answer.from_dict(f.option_fields(optional=False), name="Rules")
+
+
+class ClockSettings(Answer):
+    turn_seconds = f.integer()
+    bank_seconds = f.integer()
+    on_timeout = f.open_choice(ON_TIMEOUT)
+
+
+class Clock(ClockSettings):
+    banks_ms = f.many(f.integer(), "By seat, the bank left as of the last event.")
+
+
+class Seat(Answer):
+    seat = f.integer()
+    side = f.integer()
+    player = f.string(null=True)
+    bot = f.string(null=True)
+    bid = f.integer(null=True)
+    blind = f.boolean()
+    withheld = f.boolean("The seat has not yet seen its cards, and may bid blind nil.")
+    tricks = f.integer("Won in this hand.")
+    cards_left = f.integer()
+    cards = f.cards("Null unless the viewer may see them.", null=True)
+
+
+class Side(Answer):
+    side = f.integer()
+    seats = f.many(f.integer())
+    score = f.integer()
+    bags = f.integer()
+    contract = f.integer("Null until all its seats have bid.", null=True)
+
+
+class Play(Answer):
+    seat = f.integer()
+    card = f.card()
+
+
+class Trick(Answer):
+    trick = f.integer("From 1.")
+    leader = f.integer()
+    plays = f.many(Play)
+    winner = f.integer("Null while the trick is open.", null=True)
+
+
+Legal = Answer.from_dict(
+    {
+        "bids": f.many(f.integer()),
+        "cards": f.cards(),
+        "draw": f.boolean(),
+        "look": f.boolean(),
+        "blind_nil": f.boolean(),
+        "pass": f.integer("How many cards the seat must pass now, or 0."),
+    },
+    name="Legal",
+)
+
+
+class You(Answer):
+    seat = f.integer()
+    drawn = f.card("The stock card that the seat is deciding on.", null=True)
+    legal = f.nested(Legal)
+
+
+class Outcome(Answer):
+    reason = f.open_choice(REASONS)
+    winners = f.many(f.integer(), "Sides. Empty if the game was voided or expired.")
+    scores = by_side("Totals")
+
+
+class Game(Answer):
+    id = f.string()
+    external_ref = f.string(null=True)
+    status = f.choice(STATUSES)
+    variant = f.open_choice(list(VARIANTS))
+    rules = f.nested(Rules)
+    scripted = f.boolean()
+    commitment = f.string("SHA-256 of the game's secret, in hex.")
+    seq = f.integer("The last event.")
+    hash = f.string("The last event's hash, in hex.")
+    updated_at = f.moment("The last event's time.")
+    turn = f.integer("Draws, bids, passes and plays so far.")
+    hand = f.integer("From 1; null before the first deal.", null=True)
+    dealer = f.integer()
+    phase = f.open_choice(["drawing", "bidding", "passing", "playing"], null=True)
+    to_act = f.integer(null=True)
+    deadline = f.moment("When the seat to act runs out of time, bank included.", null=True)
+    clock = f.nested(Clock, null=True)
+    spades_broken = f.boolean()
+    seats = f.many(Seat)
+    sides = f.many(Side)
+    trick = f.many(Play, "The open trick.")
+    last_trick = f.nested(Trick, null=True)
+    you = f.nested(You, "Null unless the viewer is a seat.", null=True)
+    result = f.nested(Outcome, null=True)
+
+
+class GamePage(Answer):
+    games = f.many(Game)
+    next = next_cursor()
+
+
+class ScoreLine(Answer):
+    rule = f.open_choice(_LINE_RULES)
+    points = f.integer()
+    text = f.string()
+
+
+class SideScore(Answer):
+    side = f.integer()
+    contract = f.integer("Null in a hand that bids itself.", null=True)
+    tricks = f.integer("All that the side took.")
+    points = f.integer("The sum of the lines.")
+    total = f.integer()
+    bags = f.integer("The count after the hand.")
+    lines = f.many(ScoreLine)
+
+
+class HandScoreAnswer(Answer):
+    sides = f.many(SideScore)
+
+
+class HandScore(HandScoreAnswer):
+    hand = f.integer()
+
+
+class Scores(Answer):
+    hands = f.many(HandScore)
+    totals = by_side("Totals")
+    bags = by_side("Bags")
+
+
+class Passed(Answer):
+    seat = f.integer()
+    to = f.integer()
+    cards = f.cards("Null but for the two partners.", null=True)
+
+
+class Hand(Answer):
+    hand = f.integer()
+    dealer = f.integer()
+    cards = f.many(f.cards(null=True), "By seat, as dealt or drawn; null where hidden.")
+    bids = f.many(f.integer(null=True), "By seat.")
+    blind = f.many(f.boolean(), "By seat.")
+    passes = f.many(Passed)
+    tricks = f.many(f.integer(), "By seat: how many won.")
+    score = f.nested(HandScore, null=True)
+
+
+class Hands(Answer):
+    hands = f.many(Hand)
+
+
+class Tricks(Answer):
+    tricks = f.many(Trick)
+
+
+class CommandAnswer(Answer):
+    events = f.many(f.Ref("Event"), "Those just appended.")
+    game = f.nested(Game)
+
+
+class EventPage(Answer):
+    events = f.many(f.Ref("Event"))
+    more = f.boolean()

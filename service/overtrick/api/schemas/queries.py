@@ -1,0 +1,84 @@
+"""Query strings. They too refuse unknown names: a mistyped `at` must not show another moment."""
+
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate
+
+from overtrick.api.schemas import fields as f
+from overtrick.rules.events import STATUSES
+
+MAX_PAGE = 1000
+MAX_SEQ = 2**31 - 2 - MAX_PAGE
+_VIEWS = ("0", "1", "2", "3", "all")
+
+
+class _SeenAs(fields.String):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        if value not in _VIEWS:
+            raise ValidationError("Must be a seat's number, or all.")
+        return value if value == "all" else int(value)
+
+
+class _Cursor(fields.String):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        if not (value.isascii() and value.isdigit() and len(value) <= 18):
+            raise ValidationError("Must be the `next` of an earlier page.")
+        return int(value)
+
+
+def _cursor() -> f.AnyField:
+    return _Cursor(metadata={"description": "The last page's `next`.", "pattern": "^[0-9]{1,18}$"})
+
+
+def _limit(default: int) -> f.AnyField:
+    return f.query_integer("The most to return.", 1, MAX_PAGE, default)
+
+
+class NoQuery(Schema):
+    pass
+
+
+class GameRead(Schema):
+    seen_as = _SeenAs(
+        data_key="as",
+        metadata={
+            "description": "A seat, or `all`. By default, the token's seat or a spectator.",
+            "pattern": "^([0-3]|all)$",
+        },
+    )
+    at = f.query_integer("Answer as of this event, from 1 to the game's `seq`.", 1, MAX_SEQ)
+
+
+class StreamRead(GameRead):
+    after = f.query_integer("Begin after this event.", 0, MAX_SEQ, 0)
+
+
+class EventsRead(StreamRead):
+    limit = _limit(MAX_PAGE)
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(0, 30),
+        metadata={"description": "Seconds to wait for an event, if there is none yet."},
+    )
+
+
+class HistoryRead(GameRead):
+    format = f.choice(["json", "text"], "`json` if left out.", optional=True)
+
+
+class GameSearch(Schema):
+    player = f.text("Only games with this player.", optional=True)
+    status = f.choice(STATUSES, optional=True)
+    external_ref = f.text("Only the game with this reference.", optional=True)
+    order = f.choice(["oldest", "newest"], "Which come first; `oldest` if left out.", optional=True)
+    after = _cursor()
+    limit = _limit(50)
+
+
+class FeedRead(Schema):
+    after = _cursor()
+    limit = _limit(100)
+
+
+class DeliverySearch(FeedRead):
+    status = f.choice(["pending", "delivered", "failed"], optional=True)

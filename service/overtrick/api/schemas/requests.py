@@ -1,0 +1,131 @@
+"""Request bodies. They refuse unknown fields."""
+
+from marshmallow import Schema
+
+from overtrick.api.schemas import fields as f
+from overtrick.bots.standard import NAME as STANDARD_BOT
+from overtrick.record.clock import ON_TIMEOUT
+from overtrick.rules.options import MAX_HANDS, MAX_POINTS
+from overtrick.rules.variants import VARIANTS
+from overtrick.tables.draft import NOTICES
+
+DAY = 86_400
+TOKEN_TTL = DAY
+_SEATS = 4
+
+
+def _seat(about: str, *, null: bool = False) -> f.AnyField:
+    return f.integer(about, 0, _SEATS - 1, null=null, optional=True)
+
+
+def _bot(*, optional: bool) -> f.AnyField:
+    about = "The bot that plays the seat; null for its player."
+    return f.choice([STANDARD_BOT], about, null=True, optional=optional)
+
+
+RuleOverrides = Schema.from_dict(f.option_fields(optional=True), name="RuleOverrides")
+
+
+class Standing(Schema):
+    variant = f.choice(
+        list(VARIANTS), "A preset of options; `partnership` if left out.", optional=True
+    )
+    rules = f.nested(RuleOverrides, "Options that differ from the variant's.", optional=True)
+    scores = f.many(
+        f.integer(None, -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
+    )
+    bags = f.many(f.integer(None, 0, MAX_POINTS), "Bags so far, by side.", _SEATS, optional=True)
+
+
+class NewSeat(Schema):
+    player = f.text("Your id for the player. It can be erased later.", null=True, optional=True)
+    bot = _bot(optional=True)
+
+
+class ScriptedDeal(Schema):
+    cards = f.many(f.cards(), "By seat.", _SEATS, optional=True)
+    stock = f.cards("For two players: the 52 cards, top first.", optional=True)
+
+
+class NewClock(Schema):
+    turn_seconds = f.integer("Time for each turn.", 1, 30 * DAY)
+    bank_seconds = f.integer(
+        "Each seat's extra time for the whole game.", 0, 30 * DAY, optional=True
+    )
+    on_timeout = f.choice(
+        ON_TIMEOUT,
+        "`autoplay` (the default) makes one move, `bot` gives the seat to a bot, and `forfeit` "
+        "ends the game.",
+        optional=True,
+    )
+
+
+class NewGame(Standing):
+    external_ref = f.text(
+        "Your reference, unique in your tenant for ever. It is never erased: no personal data.",
+        null=True,
+        optional=True,
+    )
+    seats = f.many(NewSeat, "One for each seat.", _SEATS, optional=True)
+    dealer = _seat("The first dealer; the last seat if left out.")
+    deals = f.many(ScriptedDeal, "Scripts the first hands. Needs `play`.", MAX_HANDS, optional=True)
+    clock = f.nested(NewClock, null=True, optional=True)
+    bot_pace_ms = f.integer("How long a bot waits before each move.", 0, 60_000, optional=True)
+    start = f.boolean("False: wait for entropy and `start`.", optional=True)
+
+
+class HandToScore(Standing):
+    bids = f.many(
+        f.integer(None, 0, null=True), "By seat; all null if the hand bids itself.", _SEATS
+    )
+    blind = f.many(f.boolean(), "By seat.", _SEATS, optional=True)
+    tricks = f.many(f.integer(None, 0), "By seat: how many won.", _SEATS)
+
+
+class TableCommand(Schema):
+    turn = f.integer("Refused as stale unless this is the game's `turn`.", 0, optional=True)
+
+
+class SeatCommand(TableCommand):
+    seat = _seat("The seat that acts. A key must give it; a token may, if it is its own.")
+
+
+class BidCommand(SeatCommand):
+    tricks = f.integer("0 is nil.", 0)
+    blind = f.boolean("True for blind nil.", optional=True)
+
+
+class PlayCommand(SeatCommand):
+    card = f.card()
+
+
+class DrawCommand(SeatCommand):
+    keep = f.boolean("True keeps the top card; false discards it and takes the next.")
+
+
+class PassCommand(SeatCommand):
+    cards = f.cards()
+
+
+class EntropyCommand(SeatCommand):
+    value = f.text("Any text that the server could not guess. Only its SHA-256 is kept.", 1024)
+
+
+class ControllerCommand(Schema):
+    bot = _bot(optional=False)
+
+
+class NewToken(Schema):
+    seat = _seat("Null, or left out, for a spectator.", null=True)
+    ttl_seconds = f.integer("A day if left out.", 1, 366 * DAY, optional=True)
+
+
+class NewWebhook(Schema):
+    url = f.text("Where to POST.", 2048)
+    events = f.many(f.choice(NOTICES), "All of them if left out.", 16, optional=True)
+
+
+class SecretRotation(Schema):
+    overlap_seconds = f.integer(
+        "How long the old secret signs too; a day if left out.", 0, 30 * DAY, optional=True
+    )

@@ -1,0 +1,162 @@
+"""gunicorn with gevent workers.
+
+The master must not import psycopg, which picks a wait function that blocks unless gevent has
+patched the process first. So the app is imported in each worker, after the fork.
+"""
+
+import gc
+import logging
+import os
+import resource
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import gevent
+import orjson
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.glogging import Logger
+from gunicorn.workers.ggevent import GeventWorker
+
+from overtrick.config import Settings
+from overtrick.tables.problems import Problem
+
+_KEEP_ALIVE_SECONDS = 75
+_SEND_SECONDS = 45
+_DRAIN_SECONDS = 20
+_OTHER_CONNECTIONS = 10_000
+
+
+class _Logger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
+
+
+class _Worker(GeventWorker):  # type: ignore[misc]
+    """On SIGTERM or Ctrl-C it ends streams, finishes requests and hangs up on idle connections."""
+
+    def init_process(self) -> None:
+        self._idle_since: dict[socket.socket, float] = {}
+        super().init_process()
+
+    def handle(self, listener: Any, client: socket.socket, addr: Any) -> None:
+        self._idle_since[client] = time.monotonic()
+        try:
+            super().handle(listener, client, addr)
+        finally:
+            self._idle_since.pop(client, None)
+
+    def handle_request(self, listener_name: Any, req: Any, sock: socket.socket, addr: Any) -> None:
+        self._idle_since.pop(sock, None)
+        # A client that stops reading must not hold its place for ever.
+        sock.settimeout(_SEND_SECONDS)
+        try:
+            super().handle_request(listener_name, req, sock, addr)
+        except TimeoutError:
+            raise StopIteration from None
+        sock.settimeout(None)
+        self._idle_since[sock] = time.monotonic()
+
+    def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: BaseException) -> None:
+        """The app answers all that reaches it, so this is for what is not HTTP."""
+        if not type(exc).__module__.startswith("gunicorn"):
+            if isinstance(exc, Exception):
+                self.log.error("connection failed", exc_info=exc)
+            return
+        detail = "The request is malformed, or its line or headers are too long."
+        body = orjson.dumps(Problem("malformed-request", detail).document())
+        head = b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\n"
+        head += b"Content-Type: application/problem+json\r\nContent-Length: %d\r\n\r\n" % len(body)
+        with suppress(OSError):
+            client.sendall(head + body)
+
+    def handle_exit(self, sig: int, frame: Any) -> None:
+        if self.alive:  # type: ignore[has-type]
+            self.alive = False
+            gevent.spawn(self._drain)
+
+    handle_quit = handle_exit
+
+    def _drain(self) -> None:
+        self.app.stop_waiting()
+        while True:
+            for client, since in list(self._idle_since.items()):
+                if time.monotonic() - since > 0.5:
+                    with suppress(OSError):
+                        client.shutdown(socket.SHUT_RD)
+            gevent.sleep(0.1)
+
+
+class _Arbiter(Arbiter):  # type: ignore[misc]
+    def manage_workers(self) -> None:
+        super().manage_workers()
+        self.app.each_second()
+
+    def handle_int(self) -> None:
+        self.handle_term()
+
+    def handle_hup(self) -> None:
+        self.handle_term()
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(
+        self,
+        settings: Settings,
+        listener: socket.socket,
+        workers: int,
+        alongside: Callable[[Any], None],
+        each_second: Callable[[], None],
+    ) -> None:
+        """`alongside` is given each worker's service; `each_second` runs in the master."""
+        self._settings, self._alongside = settings, alongside
+        self._bind, self._workers = f"fd://{listener.detach()}", workers
+        self.each_second = each_second
+        self.stop_waiting: Callable[[], None] = lambda: None
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": self._bind,
+            "workers": self._workers,
+            "worker_class": _Worker,
+            "worker_connections": self._settings.max_waiters + _OTHER_CONNECTIONS,
+            "backlog": 4096,
+            "keepalive": _KEEP_ALIVE_SECONDS,
+            "graceful_timeout": _DRAIN_SECONDS,
+            "limit_request_line": 8190,
+            "logger_class": _Logger,
+            "control_socket_disable": True,
+            "child_exit": _forget_gauges,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from overtrick.api.app import create_app
+        from overtrick.tables.service import Service
+
+        service = Service(self._settings)
+        self.stop_waiting = service.hints.close
+        self._alongside(service)
+        app = create_app(service)
+        # Most of what is alive now lives for good, and the collector need not walk it again.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        return app
+
+    def run(self) -> None:
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        _Arbiter(self).run()
+
+
+def _forget_gauges(arbiter: Any, worker: Any) -> None:
+    folder = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
+    (folder / f"gauge_livesum_{worker.pid}.db").unlink(missing_ok=True)

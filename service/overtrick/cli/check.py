@@ -1,0 +1,54 @@
+"""Verifying a whole database."""
+
+import sys
+
+import click
+
+from overtrick.cli.locating import connected, load_key_file, located
+from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
+
+
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Write again all that is derived from the log.")
+def check(rebuild: bool) -> None:
+    """Verify every stored game, and compare what is derived from the log with it.
+
+    Safe while the service runs. Exits 0 if all is valid, 1 on a finding, 2 if it cannot read.
+    """
+    from tqdm import tqdm
+
+    from overtrick.audit.sheet import describe_finding
+    from overtrick.record.codec import NewerFormat
+    from overtrick.record.signing import public_keys
+    from overtrick.rules.scoring import count
+    from overtrick.store import inspection
+    from overtrick.tables.checking import check_game
+
+    games = faults = rebuilt = 0
+    worst = VALID
+
+    def report(text: str, code: int = FINDING) -> None:
+        nonlocal faults, worst
+        faults, worst = faults + 1, max(worst, code)
+        tqdm.write(printable(text))
+
+    with located() as place, connected(place) as db:
+        keys = public_keys(load_key_file(place.settings.signing_key_file).jwks())
+        total = inspection.count_games(db)
+        for game_id in tqdm(inspection.game_ids(db), total=total, unit="game", disable=None):
+            games += 1
+            try:
+                checked = check_game(db, keys, game_id, rebuild)
+            except NewerFormat as error:
+                report(f"Game {game_id}: {error}.", UNREADABLE)
+                continue
+            rebuilt += checked.rebuilt
+            for finding in checked.findings:
+                report(f"Game {game_id}: {describe_finding(finding)}")
+        for game_id in inspection.logs_without_games(db):
+            report(f"Game {game_id}: its log is there, but its row and its secret are gone.")
+        for tenant in inspection.tenants_with_gaps(db):
+            report(f"Tenant {tenant}: a result is missing from its feed.")
+    summary = f"Checked {count(games, 'game')}: {count(faults, 'finding')}"
+    click.echo(f"{summary}, {rebuilt} rebuilt." if rebuild else f"{summary}.")
+    sys.exit(worst)

@@ -1,0 +1,82 @@
+"""A whole game over HTTP, on a server and database that last only as long as it does."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from overtrick.cli.terminal import FINDING, VALID, Failure
+from overtrick.cli.verify import describe
+from overtrick.rules import commands
+from overtrick.rules.variants import DEFAULT_VARIANT, VARIANTS
+
+if TYPE_CHECKING:
+    from overtrick.client import Client, Game
+
+_ROUTE_OF = {
+    commands.Draw: "draws",
+    commands.Look: "looks",
+    commands.Bid: "bids",
+    commands.Pass: "passes",
+    commands.Play: "plays",
+}
+
+
+@click.command()
+@click.option("--variant", type=click.Choice(list(VARIANTS)), default=DEFAULT_VARIANT)
+def demo(variant: str) -> None:
+    """Play a whole game over HTTP, print its score sheet, and verify its bundle.
+
+    It runs a server and a database of its own, and leaves nothing behind.
+    """
+    from overtrick.audit.bundle import Trust, verify_bundle
+    from overtrick.client import Client
+    from overtrick.record.signing import public_keys
+
+    with _own_server() as (url, key), Client(url, key) as platform:
+        game = platform.create_game(variant=variant)
+        click.echo(f"Playing {variant} Spades at {url}, with a token for each seat ...\n")
+        tokens = [platform.create_token(game["id"], seat["seat"]) for seat in game["seats"]]
+        _play(game, [Client(url, token["token"]) for token in tokens])
+        bundle = platform.bundle(game["id"])
+        keys = public_keys(platform.request("GET", "/.well-known/jwks.json"))
+    verdict = verify_bundle(bundle, Trust(keys, game["commitment"]))
+    click.echo(describe(verdict, signed=True))
+    sys.exit(VALID if verdict.valid else FINDING)
+
+
+def _play(game: "Game", seats: list["Client"]) -> None:
+    from overtrick.bots.standard import choose_move
+
+    while game["to_act"] is not None:
+        seat = seats[game["to_act"]]
+        tricks = seat.request("GET", f"/v1/games/{game['id']}/hands/{game['hand']}/tricks")
+        move = choose_move(dict(seat.game(game["id"])), tricks["tricks"])
+        answer = seat.command(game["id"], _ROUTE_OF[type(move)], turn=game["turn"], **asdict(move))
+        game = answer["game"]
+
+
+@contextmanager
+def _own_server() -> Iterator[tuple[str, str]]:
+    ours = ("OVERTRICK_", "DATABASE_URL")
+    environ = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    with tempfile.TemporaryDirectory(prefix="overtrick-demo-") as folder:
+        environ |= {"OVERTRICK_DATA_DIR": folder, "OVERTRICK_LOG_LEVEL": "error"}
+        command = [sys.executable, "-m", "overtrick", "serve", "--port=0", "--workers=1"]
+        with subprocess.Popen(command, env=environ, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                url = re.search(r"http://\S+", server.stdout.readline() if server.stdout else "")
+                if url is None:
+                    raise Failure("The demo's server did not start.")
+                yield url[0], (Path(folder) / "api-key").read_text().strip()
+            finally:
+                server.terminate()
+                server.wait()

@@ -1,0 +1,160 @@
+"""The commands that run the service: serve, worker and migrate."""
+
+import ipaddress
+import logging
+import multiprocessing
+import os
+import shlex
+import shutil
+import signal
+import socket
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from overtrick.cli import locating
+from overtrick.cli.locating import Located, connected, load_key_file, located
+from overtrick.cli.terminal import Failure
+from overtrick.store.programs import CannotStart
+from overtrick.telemetry import logs
+
+_LINK_SECONDS = 2 * 3600
+_inherited: Located
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@click.option(
+    "--workers", default=2, show_default=True, type=click.IntRange(1, 256), help="Processes."
+)
+@click.option(
+    "--no-worker", is_flag=True, help="Leave clocks, bots and webhooks to `overtrick worker`."
+)
+def serve(host: str, port: int, workers: int, no_worker: bool) -> None:
+    """Serve the API, and run clocks, bots and webhooks.
+
+    Uses the PostgreSQL at DATABASE_URL, or else runs a private one in OVERTRICK_DATA_DIR.
+    """
+    from overtrick.api.server import Server
+
+    master = os.getpid()
+    with located() as place:
+        listener = _listen(host, port)
+        address = ipaddress.ip_address(listener.getsockname()[0])
+        link_key = _prepare_in_child(place, with_link=bool(place.private and address.is_loopback))
+        shown = "127.0.0.1" if address.is_unspecified else f"[{host}]" if ":" in host else host
+        _greet(place, f"http://{shown}:{listener.getsockname()[1]}", link_key)
+        logs.configure(place.settings.log_level)
+        metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="overtrick-")
+        try:
+            alongside = (lambda service: None) if no_worker else _start_worker
+            Server(place.settings, listener, workers, alongside, lambda: _revive(place)).run()
+        finally:
+            if os.getpid() == master:
+                shutil.rmtree(metrics, ignore_errors=True)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    # The workers of a server that was killed take a second to notice, and to let go of the port.
+    give_up = time.monotonic() + 2.5
+    while True:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            return socket.create_server((host, port), family=family, backlog=4096)
+        except (OSError, TypeError) as error:
+            if time.monotonic() > give_up or isinstance(error, TypeError | socket.gaierror):
+                cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+                advice = "Choose another with --port or --host."
+                raise Failure(f"Cannot listen on {host}:{port}: {cause}. {advice}") from None
+            time.sleep(0.1)
+
+
+def _prepare_in_child(place: Located, with_link: bool) -> str | None:
+    """In a child, so that this process can fork its workers without having imported psycopg."""
+    global _inherited
+    _inherited = place
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        return child.submit(_prepare, with_link).result()
+
+
+def _prepare(with_link: bool) -> str | None:
+    from overtrick.store.schema import durability_warning
+    from overtrick.tables.access import SCOPES
+    from overtrick.tables.credentials import create_key
+
+    with connected(_inherited) as db:
+        load_key_file(_inherited.settings.signing_key_file)
+        if warning := durability_warning(db):
+            logs.emit(logging.WARNING, warning)
+        return create_key(db, locating.LOCAL_TENANT, SCOPES, _LINK_SECONDS) if with_link else None
+
+
+def _greet(place: Located, url: str, link_key: str | None) -> None:
+    lines = [f"Overtrick is serving at {url} (API reference: {url}/docs)", ""]
+    if link_key:
+        lines += [
+            "Play against bots (this link works for two hours):",
+            f"  {url}/#key={link_key}",
+            "",
+        ]
+    if place.private:
+        key = f"$(cat {shlex.quote(str(locating.api_key_file(place.settings)))})"
+    else:
+        key = "$(overtrick keys create --tenant first)"
+    lines += [
+        "Create a game:",
+        f'  curl {url}/v1/games -H "Authorization: Bearer {key}" '
+        "-H 'Content-Type: application/json' -d '{}'",
+        "",
+    ]
+    click.echo("\n".join(lines))
+
+
+def _revive(place: Located) -> None:
+    if place.private:
+        try:
+            place.private.revive()
+        except (CannotStart, OSError) as error:
+            logs.failure("the private PostgreSQL could not be restarted", error)
+
+
+def _start_worker(service: Any) -> Any:
+    from overtrick.worker.runner import Worker
+
+    running = Worker(service)
+    running.start()
+    return running
+
+
+@click.command()
+def worker() -> None:
+    """Run clocks, bots and webhooks, without the API."""
+    from overtrick.tables.service import Service
+
+    with located() as place:
+        with connected(place):
+            load_key_file(place.settings.signing_key_file)
+        logs.configure(place.settings.log_level)
+        service = Service(place.settings)
+        running = _start_worker(service)
+        logs.emit(logging.INFO, "worker started")
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(1)
+                _revive(place)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        service.hints.close()
+        running.join()
+        service.close()
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database's schema up to date. Safe to run from several machines at once."""
+    with located() as place, connected(place, migrate=True):
+        click.echo("The database is up to date.")

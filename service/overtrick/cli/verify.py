@@ -1,0 +1,98 @@
+"""Verifying one bundle, offline."""
+
+import re
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
+
+if TYPE_CHECKING:
+    from overtrick.audit.verdict import Verdict
+
+_HASH = "[0-9a-fA-F]{64}"
+
+
+def _commitment(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(_HASH, value):
+        raise click.BadParameter("give the 64 hexadecimal digits of the game's commitment")
+    return value
+
+
+def _seen(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> list[tuple[int, str]]:
+    found = [re.fullmatch(f"([1-9][0-9]{{0,9}}):({_HASH})", value) for value in values]
+    if not all(found):
+        raise click.BadParameter("give an event's seq, a colon, and its 64-digit hash")
+    return [(int(each[1]), each[2]) for each in found if each]
+
+
+@click.command()
+@click.argument("bundle")
+@click.option("--keys", metavar="JWKS", help="A saved copy of /.well-known/jwks.json.")
+@click.option("--unsigned", is_flag=True, help="Go without the signature, which proves far less.")
+@click.option("--commitment", metavar="HEX", callback=_commitment, help="As saved before play.")
+@click.option("--seen", metavar="SEQ:HASH", multiple=True, callback=_seen, help="As saved in play.")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
+def verify(
+    bundle: str,
+    keys: str | None,
+    unsigned: bool,
+    commitment: str | None,
+    seen: list[tuple[int, str]],
+    as_json: bool,
+) -> None:
+    """Check a game's bundle, with no server: its chain, deals, moves, scores and signature.
+
+    Exits 0 if it is valid, 1 on a finding, and 2 if it cannot be read.
+    """
+    from overtrick.audit.bundle import Trust, verify_bundle
+    from overtrick.notation.history import Unreadable
+    from overtrick.record.signing import BadKeys, public_keys
+
+    if (keys is None) != unsigned:
+        raise click.UsageError(
+            "Give either --keys, or --unsigned to go without. Whoever has a bundle can chain it "
+            "again, so only the signature shows that it is the operator's."
+        )
+    reading = keys
+    try:
+        trust = Trust(None if keys is None else public_keys(_read_json(keys)), commitment, seen)
+        reading = bundle
+        verdict = verify_bundle(_read_json(bundle), trust)
+    except (Unreadable, BadKeys, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
+        if as_json:
+            click.echo(orjson.dumps({"file": printable(reading), "error": printable(cause)}))
+        click.echo(printable(f"Cannot read {reading}: {cause}."), err=True)
+        sys.exit(UNREADABLE)
+    click.echo(orjson.dumps(verdict.to_json()) if as_json else describe(verdict, not unsigned))
+    sys.exit(VALID if verdict.valid else FINDING)
+
+
+def describe(verdict: "Verdict", signed: bool) -> str:
+    from overtrick.audit.sheet import score_sheet
+
+    checked = "commitment, chain, deals, moves, scores" + (" and signature" if signed else "")
+    return score_sheet(verdict) + (f" Verified: the {checked}." if verdict.valid else "")
+
+
+def _read_json(path: str) -> Any:
+    from overtrick.notation import json_form
+    from overtrick.notation.history import Unreadable
+    from overtrick.notation.reading import read_pieces
+
+    with click.open_file(path, "rb") as file:
+        pieces = read_pieces(file)  # type: ignore[arg-type]
+        piece = next(pieces)
+        if isinstance(piece, Unreadable) and piece.line != 1:
+            raise piece
+        if isinstance(piece, Unreadable) or piece.form != "json":
+            raise Unreadable(None, "it is not JSON")
+        document = json_form.parse(piece.text, piece.line)
+        if more := next(pieces, None):
+            raise Unreadable(more.line, "there is more after the first JSON document")
+        return document
