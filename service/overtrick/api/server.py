@@ -87,8 +87,9 @@ class _Worker(GeventWorker):  # type: ignore[misc]
         while True:
             for client, since in list(self._idle_since.items()):
                 if time.monotonic() - since > 0.5:
-                    with suppress(OSError):
-                        client.shutdown(socket.SHUT_RD)
+                    # On a copy, so that the reader sees an end of file and not gevent's error.
+                    with suppress(OSError), client.dup() as copy:
+                        copy.shutdown(socket.SHUT_RD)
             gevent.sleep(0.1)
 
 

@@ -144,7 +144,8 @@ class HandAudit:
             self.held = list(hand.held)
         if hand.swaps and self.inferred and not record.passes:
             self.verdict.note("The passes are not recorded, so they were not checked.")
-            hand.begin_play(hand.leader)
+            hand.swaps.clear()
+            hand.pass_or_play()
         elif hand.swaps:
             self._stop("pass")
 

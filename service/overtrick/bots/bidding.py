@@ -38,8 +38,8 @@ def expected_tricks(table: Outlook) -> float:
                 )
         ruffs += (0.75, 0.6, 0.3)[len(cards) + 3 - usual :] if len(cards) <= usual else ()
     tricks += sum(sorted(ruffs, reverse=True)[:spare])
-    # Against one or two opponents, middling cards win tricks too.
-    return tricks * {2: 1.25, 3: 1.25, 4: 1.0}[table.rules.players]
+    # With three players, hands are longer and middling cards win tricks too.
+    return tricks * {2: 0.95, 3: 1.25, 4: 1.0}[table.rules.players]
 
 
 def nil_chance(table: Outlook) -> float:

@@ -80,7 +80,7 @@ def _gather(form: str, cut: Iterator[Line | None]) -> Iterator[Piece | Unreadabl
             elif len(held) > MAX_LINES:
                 yield Unreadable(first, f"one history or bundle may have {MAX_LINES:,} lines")
             elif held:
-                yield Piece(form, first, "\n".join(held))
+                yield Piece(form, first, "\n".join(held).rstrip())
             held, first, size = [], 0, 0
         elif first or item[1]:
             first, size = first or item[0], size + len(item[1])

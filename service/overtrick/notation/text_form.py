@@ -119,6 +119,8 @@ class _Sheet:
             self._set(self.document, ("result",), _result(rest))
         elif label in _IN_A_HAND:
             self._hand_line(label, index, rest)
+        elif label == "players" and not rest.isdigit():
+            return  # Their names, not the option.
         elif label in _HEADER or label in OPTIONS:
             self._header_line(label, rest)
         else:

@@ -88,14 +88,14 @@ class Hand:
         self.to_act = (seat + 1) % self.players
         if seat == self.dealer:
             self.swaps = self._swaps_owed() if 0 in self.bids else []
-            self._pass_or_play()
+            self.pass_or_play()
 
     def pass_cards(self, seat: int, to: int, cards: Sequence[str]) -> None:
         passed = bits(cards)
         self.held[seat] &= ~passed
         self.held[to] |= passed
         del self.swaps[0]
-        self._pass_or_play()
+        self.pass_or_play()
 
     def play(self, seat: int, card: str) -> None:
         bit = BIT[card]
@@ -128,7 +128,7 @@ class Hand:
     def _begin_bidding(self) -> None:
         self.phase = "bidding"
         if self.rules.bids_itself(self.number):
-            self._pass_or_play()
+            self.pass_or_play()
 
     def _swaps_owed(self) -> list[Swap]:
         rules, swaps = self.rules, []
@@ -145,7 +145,7 @@ class Hand:
                 swaps += [Swap(seat, partner, size), Swap(partner, seat, size)]
         return swaps
 
-    def _pass_or_play(self) -> None:
+    def pass_or_play(self) -> None:
         if self.swaps:
             self.phase, self.to_act = "passing", self.swaps[0].seat
         elif club := self.club_to_lead():

@@ -47,7 +47,7 @@ def _check_value(name: str, value: Any) -> None:
     if name not in OPTIONS:
         close = get_close_matches(name[:40], OPTIONS, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
-        raise InvalidSetup("rules", f"There is no option {name[:40]!a}.{hint}")
+        raise InvalidSetup(f"rules.{name}", f"There is no option {name[:40]!a}.{hint}")
     option = OPTIONS[name]
     if option.values:
         fits, wanted = value in option.values, f"one of {', '.join(option.values)}"

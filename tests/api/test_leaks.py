@@ -1,0 +1,205 @@
+"""Two games with the same public moves give a viewer the same answers, whatever is hidden from it.
+
+The routes come from the app, so a new one is covered without being listed here.
+"""
+
+import json
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from overtrick.api.app import create_app
+from overtrick.api.routes import OPERATIONS
+from overtrick.config import Settings
+from overtrick.rules import Bid, Draw, Look, Pass, Play
+from overtrick.rules.cards import CARDS
+from overtrick.rules.setup import deal_from
+from overtrick.rules.variants import VARIANTS, resolve_rules
+from overtrick.tables.service import Service
+from overtrick.views import events as event_views
+from tests.support.games import Sitting, random_options
+from tests.support.http import InProcess
+from tests.support.servers import SOAK, Deployment, new_database
+
+VOLATILE = re.compile(
+    r"[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27}|\d{4}-\d\d-\d\dT[\d:.]+Z|(ey|ott_)[\w.-]{40,}"
+)
+PAGING = re.compile(r'"(tenant|next)": "[^"]*"')
+
+
+@pytest.fixture(scope="module")
+def shared(postgres, tmp_path_factory):
+    """With no worker, whose bots would move while the twins are compared."""
+    with Deployment(new_database(postgres), tmp_path_factory.mktemp("leaks")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="module")
+def app(shared):
+    service = Service(Settings(database_url=shared.url, signing_key_file=shared.keys.path))
+    yield create_app(service)
+    service.close()
+
+
+def script(rules, decks):
+    deals = [deal_from(rules, deck) for deck in decks]
+    return [{"stock": d.stock} if d.stock else {"cards": d.cards} for d in deals]
+
+
+def known_to(seat, table):
+    """The cards of the current hand that the rules let a seat know, told without the views."""
+    hand = table.game.hand
+    known = set(hand.plays + hand.trick)
+    if seat is None:
+        return known
+    if not hand.withheld[seat]:
+        known |= set(table.held(seat))
+    if hand.stock and hand.to_act == seat:
+        known.add(hand.stock[0])
+    for event in reversed(table.events):
+        data = event["data"]
+        if event["type"] == "hand_dealt":
+            return known
+        if event["type"] == "cards_passed" and seat in (data["seat"], data["to"]):
+            known |= set(data["cards"])
+        if event["type"] == "card_drawn" and data["seat"] == seat and not data["keep"]:
+            known.add(data["discarded"])
+    raise AssertionError("no deal")
+
+
+def twins(rng, variant, options, seat):
+    """Two scripts and their moves, which differ only in what the seat may not see."""
+    rules = resolve_rules(variant, options)
+    decks = [rng.sample(rules.pack.cards, len(rules.pack.cards)) for _ in range(3)]
+    table = Sitting(variant, rng.random(), rules=options, deals=script(rules, decks))
+    moves, hand_starts = [], {1: 0}
+    for _ in range(rng.choice([0, 1, 3, 6, 9, 14, 30, 45, 70])):
+        moves.append(table.random_move())
+        table.do(moves[-1])
+        hand_starts.setdefault(table.game.hand.number, len(moves))
+        if table.game.result:
+            return twins(rng, variant, options, seat)
+    number = table.game.hand.number
+    hidden = [card for card in rules.pack.cards if card not in known_to(seat, table)]
+    for attempt in range(300):
+        # Any shuffle of the hidden cards is tried first, then those that keep each card's suit.
+        groups = {}
+        for card in hidden:
+            groups.setdefault(attempt >= 30 and rules.pack.suit[card], []).append(card)
+        swap = {
+            a: b for g in groups.values() for a, b in zip(g, rng.sample(g, len(g)), strict=True)
+        }
+        other_decks = [*decks[: number - 1], [swap.get(card, card) for card in decks[number - 1]]]
+        other_decks += [rng.sample(deck, len(deck)) for deck in decks[number:]]
+        other_moves = [
+            replace(move, cards=tuple(swap.get(card, card) for card in move.cards))
+            if isinstance(move, Pass) and index >= hand_starts[number]
+            else move
+            for index, move in enumerate(moves)
+        ]
+        twin = Sitting(variant, rules=options, deals=script(rules, other_decks))
+        if all(not twin.refusal(move) and twin.do(move) for move in other_moves):
+            if twin.game.to_act == table.game.to_act:
+                return (
+                    (script(rules, decks), moves),
+                    (script(rules, other_decks), other_moves),
+                    table,
+                )
+    return twins(rng, variant, options, seat)
+
+
+def probes(seat, table, rng):
+    """Moves that are refused, since one that was accepted might rightly show something new."""
+    moves = [Play(seat, card) for card in rng.sample(CARDS, 6)] + [Look(seat), Draw(seat, True)]
+    moves += [
+        Bid(seat, rng.randrange(6)),
+        Bid(seat, 0, True),
+        Pass(seat, tuple(rng.sample(CARDS, 2))),
+    ]
+    return [move for move in moves if table.refusal(move)]
+
+
+def answers(app, game, seat, moves, moments):
+    """All that a caller can get out of the game, to its end."""
+    found = {}
+
+    def note(label, reply):
+        text = PAGING.sub("", VOLATILE.sub("*", json.dumps(reply.body)))
+        found[len(found), label] = reply.status, text
+
+    def read_everything():
+        for rule in app.url_map.iter_rules():
+            if "GET" not in rule.methods or not rule.rule.startswith("/v1/"):
+                continue
+            if not rule.rule.startswith("/v1/games/"):
+                if not rule.arguments:
+                    note(rule.rule, game.api.get(rule.rule))
+                continue
+            for at in moments:
+                for viewer in (None, "all", 0, 1) if at == moments[0] else (None,):
+                    for hand in (1, 2) if "hand" in rule.arguments else (1,):
+                        path = rule.rule.replace("<id>", game.id).replace("<hand>", str(hand))
+                        # Without `at`, a stream of a live game would never end.
+                        until = at or (moments[1] if "stream" in path else None)
+                        note((rule.rule, viewer, at), game.api.get(path, as_=viewer, at=until))
+
+    read_everything()
+    for move in moves:
+        note(move, game.send(move, key="turn-0"))
+    writes = [op for op in OPERATIONS if op.method != "GET" and op.path.startswith("/v1/games/{")]
+    for operation in sorted(writes, key=lambda op: op.id in ("void_game", "forfeit_game")):
+        path = operation.path.format(id=game.id, seat=seat or 0, token_id=game.id)
+        body = (operation.example or {}) | ({"turn": 10**6} if operation.id in MOVES else {})
+        if "seat" in body:
+            body |= {"seat": seat or 0}
+        note(operation.id, game.api.call(operation.method, path, body))
+    read_everything()
+    return found
+
+
+MOVES = ("bid", "play", "draw", "look", "pass_cards")
+
+
+def differences(app, shared, variant, seed, kind):
+    rng = random.Random(f"{variant}/{seed}")
+    _, options = random_options(rng, variant)
+    options |= {"max_hands": 3}
+    seat = rng.randrange(resolve_rules(variant, options).players) if kind == "seat" else None
+    *pair, table = twins(rng, variant, options, seat)
+    refused = probes(seat or 0, table, rng)
+    moments = [None, table.log.seq, rng.randint(1, table.log.seq)]
+    seen = []
+    for deals, moves in pair:
+        tenant = f"leaks-{random.getrandbits(64)}"
+        api = InProcess(app, shared.key(tenant))
+        game = api.new_game(variant=variant, rules=options, deals=deals)
+        for turn, move in enumerate(moves):
+            game.send(move, key=f"turn-{turn}").ok()
+        caller = (
+            game.by(api.using(shared.key(tenant, ["games"])))
+            if kind == "games"
+            else game.token(seat)
+        )
+        seen.append(answers(app, caller, seat, refused, moments))
+    assert sum(status == 200 for status, _ in seen[0].values()) > 30
+    return {
+        label: (seen[0][label], seen[1][label])
+        for label in seen[0]
+        if seen[0][label] != seen[1][label]
+    }
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_hidden_cards_change_no_answer(app, shared, variant):
+    kinds = ["seat", "seat", "seat", "spectator", "games"] * (20 if SOAK else 1)
+    for seed, kind in enumerate(kinds):
+        assert differences(app, shared, variant, seed, kind) == {}
+
+
+def test_the_comparison_notices_a_leak(app, shared, monkeypatch):
+    monkeypatch.setitem(
+        event_views._GUARDED, "game_created", lambda data, _: {"deals": data["deals"]}
+    )
+    assert differences(app, shared, "partnership", 0, "spectator")

@@ -1,0 +1,53 @@
+import re
+
+from overtrick.api.app import create_app
+from overtrick.api.spec import spec_yaml
+from overtrick.config import Settings
+from overtrick.record.codec import CREATED, TYPE_OF
+from overtrick.shipped import shipped
+from overtrick.tables.service import Service
+from tests.support.spec import SPEC, hold_to_schema, validator
+
+OPERATIONS = {
+    (method.upper(), path): operation
+    for path, methods in SPEC["paths"].items()
+    for method, operation in methods.items()
+}
+
+
+def test_the_committed_spec_is_what_the_code_generates_and_serves(api):
+    assert shipped("openapi.yaml").read_text() == spec_yaml(), "run make spec"
+    assert api.using(None).get("/openapi.yaml").body == spec_yaml()
+
+
+def test_routes_and_operations_match_both_ways(shared):
+    service = Service(Settings(database_url=shared.url, signing_key_file=shared.keys.path))
+    rules = list(create_app(service).url_map.iter_rules())
+    service.close()
+    routes = {
+        (method, re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule))
+        for rule in rules
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+    }
+    assert routes == set(OPERATIONS)
+
+
+def test_every_example_fits_its_schema():
+    for name, example in SPEC["components"]["examples"].items():
+        hold_to_schema(name, example["value"])
+    bodies = [op.get("requestBody", {}).get("content", {}) for op in OPERATIONS.values()]
+    examples = [b["application/json"] for b in bodies if "example" in b.get("application/json", {})]
+    assert len(examples) > 15
+    for body in examples:
+        validator(body["schema"]["$ref"]).validate(body["example"])
+
+
+def test_every_type_of_event_has_a_named_schema():
+    mapping = SPEC["components"]["schemas"]["Event"]["discriminator"]["mapping"]
+    assert set(mapping) == {CREATED, *TYPE_OF.values()}
+
+
+def test_requests_are_closed_and_answers_are_open():
+    schemas = SPEC["components"]["schemas"]
+    assert schemas["BidCommand"]["additionalProperties"] is False
+    assert schemas["Game"]["additionalProperties"] is True

@@ -1,0 +1,203 @@
+import copy
+import random
+from dataclasses import replace
+
+import pytest
+
+from overtrick.audit.bundle import Trust, verify_bundle
+from overtrick.notation.history import Unreadable
+from overtrick.record import chain
+from overtrick.record.clock import ClockSettings
+from overtrick.record.signing import KeyFile, public_keys, unverified_claims
+from overtrick.rules import Bid, Play
+from overtrick.rules.commands import AddEntropy, Forfeit, Start
+from overtrick.rules.events import CardPlayed
+from overtrick.rules.variants import VARIANTS
+from tests.support.games import Sitting, random_sitting
+
+
+@pytest.fixture(scope="module")
+def honest(signer):
+    table = Sitting(rules={"max_hands": 2}, start=False, seed=8)
+    table.do(AddEntropy(1, "ab" * 32))
+    table.do(Start(), "platform")
+    return table.play_out().bundle(signer)
+
+
+@pytest.fixture
+def bundle(honest):
+    return copy.deepcopy(honest)
+
+
+@pytest.fixture
+def found(signer):
+    def verify(bundle, **trust):
+        verdict = verify_bundle(bundle, replace(Trust(public_keys(signer.jwks())), **trust))
+        return [(finding.code, finding.seq) for finding in verdict.findings]
+
+    return verify
+
+
+def first(bundle, type_):
+    return next(event for event in bundle["events"] if event["type"] == type_)
+
+
+def chain_again(bundle, signer=None):
+    """As a forger would. With `signer`, as a dishonest operator would."""
+    previous = chain.GENESIS
+    for seq, event in enumerate(bundle["events"], 1):
+        event["seq"] = seq
+        del event["hash"]
+        previous = chain.link(bytes.fromhex(bundle["secret"]), previous, event)
+        event["hash"] = previous.hex()
+    if signer:
+        claims = unverified_claims(bundle["jws"]) | {"seq": seq, "hash": previous.hex()}
+        bundle["jws"] = signer.sign(claims)
+    return bundle
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_honest_games_verify(variant, signer, found):
+    for seed in range(15):
+        assert found(random_sitting(seed, variant).play_out().bundle(signer)) == []
+
+
+def test_an_edited_event_is_named(bundle, found):
+    bundle["events"][40]["actor"] = "platform"
+    assert found(bundle) == [("broken-chain", 41)]
+
+
+def test_a_dropped_or_swapped_event_is_named(bundle, found):
+    events = bundle["events"]
+    assert found(bundle | {"events": events[:9] + events[10:]}) == [("broken-sequence", 10)]
+    events[8], events[9] = events[9], events[8]
+    assert found(bundle) == [("broken-sequence", 9)]
+
+
+def test_any_event_dropped_or_swapped_is_caught_though_the_chain_is_made_again(honest, found):
+    for index in range(0, len(honest["events"]) - 1, 3):
+        dropped, swapped = copy.deepcopy(honest), copy.deepcopy(honest)
+        del dropped["events"][index]
+        swapped["events"].insert(index, swapped["events"].pop(index + 1))
+        assert found(chain_again(dropped), keys=None)
+        assert found(chain_again(swapped), keys=None)
+
+
+@pytest.mark.parametrize("keep", [0, 1, 70, -1])
+def test_a_cut_off_log(bundle, found, keep):
+    events = bundle["events"][:keep]
+    assert found(bundle | {"events": events}) == [("cut-off", len(events) + 1)]
+
+
+def test_a_harmless_looking_edit_with_a_new_chain_fails_the_signature(bundle, found):
+    first(bundle, "bid_made")["actor"] = "platform"
+    assert found(chain_again(bundle)) == [("not-as-signed", None)]
+
+
+def test_a_hash_saved_in_play_catches_even_the_operator(bundle, found, signer):
+    seen = [(20, bundle["events"][19]["hash"])]
+    assert found(bundle, seen=seen) == []
+    assert found(bundle, seen=[(9999, "00" * 32)]) == [("cut-off", len(bundle["events"]) + 1)]
+    first(bundle, "bid_made")["actor"] = "platform"
+    assert found(chain_again(bundle, signer)) == []
+    assert found(bundle, seen=seen) == [("not-as-seen", 20)]
+
+
+def test_the_commitment(bundle, found):
+    assert found(bundle, commitment=bundle["events"][0]["data"]["commitment"].upper()) == []
+    assert found(bundle, commitment="00" * 32) == [("wrong-commitment", 1)]
+    assert found(chain_again(bundle | {"secret": "11" * 32})) == [("wrong-commitment", 1)]
+
+
+def swap_two_cards(data):
+    data["cards"][0][0], data["cards"][1][0] = data["cards"][1][0], data["cards"][0][0]
+
+
+@pytest.mark.parametrize(
+    ("type_", "forge", "code"),
+    [
+        ("hand_dealt", swap_two_cards, "wrong-deal"),
+        ("hand_dealt", lambda data: data.update(scores=[50, 0]), "wrong-deal"),
+        ("bid_made", lambda data: data.update(tricks=14), "illegal-bid"),
+        ("card_played", lambda data: data.update(seat=2), "not-your-turn"),
+        ("trick_won", lambda data: data.update(winner=(data["winner"] + 1) % 4), "wrong-trick"),
+        ("hand_scored", lambda data: data["sides"][1].update(total=499), "wrong-score"),
+        ("game_ended", lambda data: data.update(winners=[0, 1]), "wrong-result"),
+        ("game_created", lambda data: data["rules"].pop("target"), "wrong-event"),
+    ],
+)
+def test_a_dishonest_log_that_is_correctly_chained_and_signed(
+    bundle, found, signer, type_, forge, code
+):
+    event = first(bundle, type_)
+    forge(event["data"])
+    assert found(chain_again(bundle, signer)) == [(code, event["seq"])]
+
+
+def test_a_renege_that_the_referee_let_through(signer):
+    table = Sitting(rules={"max_hands": 1}).bid(3, 3, 3, 3)
+    table.do(table.random_move())
+    card = next(card for card in table.held(1) if table.refusal(Play(1, card)))
+    table.events += table.log.write_all(CardPlayed(1, card), "seat", table.now)
+    (finding,) = verify_bundle(table.play_out().bundle(signer), Trust(None)).findings
+    assert (finding.code, finding.place()) == (
+        "must-follow-suit",
+        "event 9, hand 1, trick 1, seat 1",
+    )
+
+
+@pytest.mark.parametrize(("after_ms", "expected"), [(4_999, [("wrong-time", 4)]), (5_000, [])])
+def test_a_timeout_must_not_come_early(signer, found, after_ms, expected):
+    table = Sitting(clock=ClockSettings(5, 0, "forfeit"))
+    table.do(Forfeit(0), "timeout", after_ms)
+    assert found(table.bundle(signer)) == expected
+
+
+def test_a_bot_cannot_move_for_a_seat_that_it_does_not_have(signer, found):
+    table = Sitting()
+    table.do(Bid(0, 13), "bot")
+    table.do(Forfeit(0))
+    assert found(table.bundle(signer)) == [("wrong-actor", 4)]
+
+
+def test_the_signature(bundle, found, signer, tmp_path):
+    claims = unverified_claims(bundle["jws"])
+    header, _, signature = bundle["jws"].split(".")
+    other_payload = signer.sign(claims | {"winners": []}).split(".")[1]
+    stranger = KeyFile.create(tmp_path / "key.json").sign(claims)
+    unsigned = f"eyJhbGciOiJub25lIn0.{other_payload}."
+    for jws in (None, "x", stranger, unsigned, f"{header}.{other_payload}.{signature}"):
+        assert found(bundle | {"jws": jws}) == [("bad-signature", None)]
+    wrongly_signed = signer.sign(claims | {"scores": [999, 0]})
+    assert found(bundle | {"jws": wrongly_signed}) == [("not-as-signed", None)]
+
+
+def test_a_later_format_is_unreadable_not_invalid(bundle, found):
+    with pytest.raises(Unreadable, match="format 1, not 2"):
+        found(bundle | {"format": 2})
+    bundle["events"][0]["data"]["revision"] = 2
+    with pytest.raises(Unreadable, match="later release"):
+        found(chain_again(bundle))
+
+
+def places(value):
+    inner = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, child in inner:
+        yield value, key
+        if isinstance(child, dict | list):
+            yield from places(child)
+
+
+def test_any_value_forged_anywhere_is_a_finding_never_a_crash(signer, found):
+    rng = random.Random(0)
+    for seed in range(300):
+        table = random_sitting(seed).play_out(lambda game: game.turn > 30)
+        table.do(Forfeit(0))
+        bundle = table.bundle(signer)
+        event = rng.choice([bundle["events"][0], rng.choice(bundle["events"])])
+        holder, key = rng.choice([p for p in places(event) if p[1] not in ("seq", "hash")])
+        holder[key] = rng.choice([[[]], {"a": 1}, "\x1b", -1.5, 2**60])
+        try:
+            assert found(chain_again(bundle))
+        except Unreadable as error:
+            assert "later release" in error.cause

@@ -1,0 +1,127 @@
+import random
+
+import pytest
+
+from overtrick.rules import Play
+from overtrick.rules.events import CardPlayed
+from overtrick.rules.variants import VARIANTS
+from tests.support.games import DATA, ONE_SUIT_EACH, Sitting, random_sitting, suit
+from tests.support.histories import exported, findings, outcomes, verdict
+
+
+def two_hands(**rules):
+    table = Sitting(rules={"max_hands": 2} | rules, seed=5).bid(3, 3, 3, 3).finish_hand()
+    return exported(table.bid(3, 3, 3, 3).play_out())
+
+
+def test_the_openspiel_hands_are_valid():
+    verdicts = outcomes((DATA / "openspiel_hands.jsonl.gz").read_bytes())
+    assert [each.valid for each in verdicts] == [True] * 1000
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("with_cards", [True, False])
+def test_an_illegal_play_is_found_where_live_play_would_refuse_it(variant, with_cards):
+    tried = set()
+    for seed in range(40):
+        table, turn = random_sitting(seed, variant), random.Random(seed).choice([0, 0, 10, 25])
+        table.play_out(lambda g, n=turn: g.hand.phase == "playing" and len(g.hand.plays) >= n)
+        seat, hand = table.game.to_act, table.game.hand
+        held = [] if seat is None else table.held(seat)
+        illegal = [(c, code) for c in held if (code := table.refusal(Play(seat, c)))]
+        if not illegal:
+            continue
+        card, code = table.rng.choice(illegal)
+        expected = [(code, hand.number, len(hand.winners) + 1, seat)]
+        table.events += table.log.write_all(CardPlayed(seat, card), "seat", table.now)
+        history = exported(table.finish_hand())
+        if not with_cards:
+            for key in ("cards", "stock", "draws"):
+                history["hands"][hand.number - 1].pop(key, None)
+        assert findings(history) == expected
+        tried.add(code)
+    assert "spades-not-broken" in tried
+
+
+def test_a_renege_names_the_cards_that_could_have_been_played():
+    hand = {"dealer": 3, "bids": [3] * 4, "plays": ["2H", "3H", "2C", "4H", "5H", "6H", "7H", "9H"]}
+    (finding,) = verdict({"hands": [hand]})["findings"]
+    assert (finding["code"], finding["trick"], finding["seat"]) == ("must-follow-suit", 1, 2)
+    assert "played 2C while holding 9H" in finding["detail"]
+
+
+@pytest.mark.parametrize("with_cards", [True, False])
+def test_a_card_played_twice_is_one_finding(with_cards):
+    history = exported(Sitting(deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 9).finish_hand())
+    hand = history["hands"][0]
+    hand["plays"][5] = hand["plays"][0]
+    if not with_cards:
+        del hand["cards"]
+    assert findings(history) == [("card-not-held", 1, 2, 0)]
+
+
+def test_findings_come_in_the_order_of_play_with_the_score_last():
+    history = two_hands(max_contract=13)
+    history["hands"][0]["bids"][2] = 12
+    history["hands"][0]["plays"][-1] = history["hands"][0]["plays"][0]
+    del history["result"]
+    assert [(code, hand) for code, hand, *_ in findings(history)] == [
+        ("illegal-bid", 1),
+        ("card-not-held", 1),
+        ("wrong-score", 1),
+        ("wrong-score", 2),
+    ]
+
+
+def test_play_after_the_end():
+    history = two_hands()
+    history["rules"]["max_hands"] = 1
+    del history["result"]
+    assert findings(history) == [("game-not-active", 2, None, None)]
+    assert verdict(history)["totals"] == history["hands"][0]["totals"]
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda h: h["hands"][1]["totals"].reverse(), ("wrong-score", 2, None, None)),
+        (lambda h: h["hands"][0]["plays"].pop(), ("unfinished-hand", 1, None, None)),
+        (lambda h: h["hands"][0]["plays"].append("AS"), ("wrong-phase", 1, None, None)),
+        (lambda h: h["hands"][0].update(bids=[3, None, 3, 3]), ("wrong-phase", 1, None, 1)),
+        (lambda h: h["hands"][0].update(passes=[["AS"]]), ("wrong-phase", 1, None, None)),
+        (lambda h: h["hands"][0].update(blind=[True] + [False] * 3), ("illegal-bid", 1, None, 0)),
+        (lambda h: h["hands"][0].update(leader=2), ("not-your-turn", 1, 1, 2)),
+        (lambda h: h["hands"][0].update(tricks_won=[13, 0, 0, 0]), ("wrong-score", 1, None, None)),
+        (lambda h: h["hands"][1].update(dealer=2), ("wrong-dealer", 2, None, 2)),
+        (lambda h: h["hands"][0]["cards"][0].pop(), ("misdeal", 1, None, None)),
+        (lambda h: h["result"].update(winners=[]), ("wrong-result", 2, None, None)),
+        (lambda h: h["rules"].update(max_hands=9), ("wrong-result", 2, None, None)),
+    ],
+)
+def test_the_first_finding(change, expected):
+    history = two_hands()
+    change(history)
+    assert findings(history)[0] == expected
+
+
+def test_a_missing_pass_is_not_invented():
+    history = exported(Sitting(rules={"nil_pass": 2, "max_hands": 1}).bid(0, 3, 3, 3).play_out())
+    del history["hands"][0]["passes"], history["result"]
+    assert findings(history) == [("wrong-phase", 1, None, 0)]
+    assert verdict(history)["hands"][0]["points"] is None
+
+
+def test_the_last_hand_may_be_unfinished():
+    hand = {"dealer": 3, "bids": [4, 3, None, None], "plays": []}
+    judged = verdict({"scores": [10, 20], "hands": [hand]})
+    assert (judged["valid"], judged["hands"][0]["points"], judged["totals"]) == (
+        True,
+        None,
+        [10, 20],
+    )
+
+
+def test_a_mirror_bid_is_checked_against_the_spades_that_were_played():
+    plays = [card for trick in zip(*map(suit, "SCDH"), strict=True) for card in trick]
+    hand = {"dealer": 3, "bids": [13, 0, 1, 0], "plays": plays}
+    assert findings({"variant": "mirror", "hands": [hand]}) == [("illegal-bid", 1, None, 2)]

@@ -1,0 +1,90 @@
+"""The standard bot against a plain baseline, on mirrored deals."""
+
+import random
+import time
+from collections import Counter
+
+from overtrick.bots.standard import choose_move
+from overtrick.rules import Bid, Play
+from overtrick.rules.events import GameStarted, HandScored
+from overtrick.rules.game import Game
+from overtrick.rules.judging import judge, legal
+from overtrick.rules.sequel import sequel
+from overtrick.rules.setup import set_up
+from overtrick.views.game import game_view, tricks_view
+from overtrick.views.viewer import Viewer
+
+
+def standard(game):
+    view = game_view(game, Viewer(game.to_act), [None] * game.rules.players)
+    return choose_move(view, tricks_view(game.hand))
+
+
+def baseline(game):
+    """Bids aces, kings and spades beyond three (at least 1); wins cheaply, or else plays low."""
+    seat, hand, pack = game.to_act, game.hand, game.rules.pack
+    if hand.phase == "bidding":
+        cards = game_view(game, Viewer(seat), [None] * 4)["seats"][seat]["cards"]
+        spades = sum(card[1] == "S" for card in cards)
+        return Bid(seat, min(13, max(1, sum(c[0] in "AK" for c in cards) + max(0, spades - 3))))
+    cards = sorted(legal(game, seat).cards, key=lambda card: (card[1] == "S", pack.rank[card]))
+    winners = [c for c in cards if pack.winning_place([*hand.trick, c]) == len(hand.trick)]
+    return Play(seat, (winners or cards)[0])
+
+
+def play_game(seed, players, tally, variant="partnership", rules=None):
+    """`players` is by side. Tallies, for each, its hands, sets, nils and thinking time."""
+    game = Game(set_up(variant, rules))
+
+    def shuffler(hand):
+        return random.Random(f"{seed}/{hand}").sample(
+            game.rules.pack.cards, len(game.rules.pack.cards)
+        )
+
+    event = GameStarted()
+    while True:
+        while event:
+            game.apply(event)
+            if isinstance(event, HandScored):
+                _tally_hand(event, players, tally)
+            event = sequel(game, shuffler)
+        if game.result:
+            return game.result
+        player, began = players[game.rules.side_of(game.to_act)], time.perf_counter()
+        move = player(game)
+        tally[player, "seconds"] += time.perf_counter() - began
+        tally[player, "moves"] += 1
+        event = judge(game, move)
+
+
+def _tally_hand(scored, players, tally):
+    nils = [[line.points > 0 for line in side.lines if line.rule == "nil"] for side in scored.sides]
+    for side, player in zip(scored.sides, players, strict=True):
+        theirs = any(made for n, made in enumerate(nils) if n != side.side)
+        kind = "covering" if nils[side.side] else "attacking" if theirs else "plain"
+        tally[player, kind] += 1
+        tally[player, kind, "set"] += any(line.rule == "set" for line in side.lines)
+        tally[player, "nils"] += len(nils[side.side])
+        tally[player, "nils made"] += sum(nils[side.side])
+
+
+def match(games, first_seed=0, one=standard, other=baseline):
+    """Each deal is played twice, with the sides changing seats."""
+    tally, wins = Counter(), 0
+    for seed in range(first_seed, first_seed + games // 2):
+        wins += play_game(seed, (one, other), tally).winners == (0,)
+        wins += play_game(seed, (other, one), tally).winners == (1,)
+    return wins, tally
+
+
+def run(report):
+    wins, tally = match(1000)
+    report("Games won of 1,000 against the baseline", f"{wins / 10:.1f}%")
+    report("Time a move", f"{1000 * tally[standard, 'seconds'] / tally[standard, 'moves']:.3f} ms")
+    _, tally = match(400, other=standard)
+    for kind in ("plain", "covering", "attacking"):
+        rate = tally[standard, kind, "set"] / tally[standard, kind]
+        report(f"Contracts set against itself, {kind}", f"{rate:.1%}")
+    report(
+        "Nils made against itself", f"{tally[standard, 'nils made'] / tally[standard, 'nils']:.1%}"
+    )

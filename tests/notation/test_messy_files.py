@@ -1,0 +1,233 @@
+"""Files as people save and type them give the clean file's verdict, or a line and a cause."""
+
+import gzip
+import json
+import random
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from overtrick.notation.export import history_of
+from overtrick.notation.history import Unreadable
+from overtrick.notation.lines import MAX_CHARACTERS
+from overtrick.notation.text_writer import to_text
+from tests.support.games import DATA, Sitting, as_json
+from tests.support.histories import exported, outcomes, verdict
+
+TABLE = Sitting(rules={"max_hands": 2, "nil_pass": 1}, seed=3).bid(0, 4, 3, 3).play_out()
+CLEAN = {
+    "json": json.dumps(exported(TABLE), indent=1),
+    "line": json.dumps(exported(TABLE)),
+    "text": to_text(history_of(as_json(TABLE.events))),
+    "ptn": (DATA / "jokers.ptn").read_text(),
+}
+SYMBOLS = {"S": "♠\ufe0f", "H": "♥", "D": "♢", "C": "♣"}
+SAVED = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16-be, no mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "windows-1252": lambda text: f"Caf\xe9 \u2013 Zo\xeb\u2019s game\n{text}".encode("cp1252"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "gzip": lambda text: gzip.compress(text.encode("utf-16")),
+    "lower case": str.lower,
+    "upper case": lambda text: re.sub("TRUE|FALSE|NULL", lambda m: m[0].lower(), text.upper()),
+    "blank lines": lambda text: "\n\n" + text.replace("\n", "\n\n"),
+    "stray spaces": lambda text: "".join(f" \t{line} \xa0\n" for line in text.splitlines()),
+    "title": lambda text: f"Hand 12 of Friday's final\nTicket: 4821\n[urgent]\n=====\n{text}",
+}
+
+
+@pytest.mark.parametrize("form", CLEAN)
+@pytest.mark.parametrize("saved", SAVED)
+def test_however_it_was_saved(form, saved):
+    assert verdict(SAVED[saved](CLEAN[form])) == verdict(CLEAN[form])
+
+
+@pytest.mark.parametrize("form", ["json", "text"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        lambda rank, suit: rank.replace("T", "10") + suit.lower(),
+        lambda rank, suit: rank + SYMBOLS[suit],
+        lambda rank, suit: f"{SYMBOLS[suit]}{rank}",
+        lambda rank, suit: f"{rank} {suit}",
+    ],
+)
+def test_however_cards_are_spelt(form, spelling):
+    respelt = re.sub(r"\b([2-9TJQKA])([CDHS])\b", lambda m: spelling(m[1], m[2]), CLEAN[form])
+    assert verdict(respelt) == verdict(CLEAN[form])
+
+
+def test_extra_keys_and_tags_and_words_for_numbers():
+    history = exported(TABLE) | {"site": {"id": 7}, "players": ["Ana"]}
+    history["hands"][0] |= {"comment": "close", "bids": ["Nil", "4", 3.0, " 3 "]}
+    assert verdict(history) == verdict(CLEAN["json"])
+    tagged = CLEAN["text"].replace("hand 2\n", "hand 2  # late\nNote: he was slow\n")
+    quoted = "".join(f"> {line}\n" for line in f"Players: Ana, Ben\n{tagged}".splitlines())
+    assert verdict(quoted) == verdict(CLEAN["text"])
+    assert verdict(CLEAN["ptn"].replace("[West", '[Site "a "b" c"]\n[West')) == verdict(
+        CLEAN["ptn"]
+    )
+
+
+def test_a_mistyped_key_is_pointed_out():
+    notes = verdict(CLEAN["line"].replace('"totals"', '"total"'))["notes"]
+    assert notes == ["Ignored the key 'total'. Was totals meant?"]
+
+
+def test_a_paper_score_sheet():
+    judged = verdict(
+        """Thursday club
+        target: 300
+        Hand 1
+        Dealer 3
+        Bids 4, nil, 3, 5
+        Tricks 5 0 4 4
+        Total 72 / 50
+        HAND #2:
+        bids: 3 3 3 3
+        tricks won: 3 3 3 4
+        totals: 132 \u221211
+        """
+    )
+    assert [f["detail"] for f in judged["findings"]] == ["The totals are 132 / 111, not 132 / -11."]
+    assert judged["hands"][1]["dealer"] == 0
+    assert "play was not checked" in judged["notes"][0]
+
+
+def broken(form, old, new):
+    text = CLEAN[form].replace(old, new, 1)
+    assert text != CLEAN[form]
+    return text, CLEAN[form][: CLEAN[form].index(old)].count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (*broken("json", '"QH"', '"1H"'), "'1H' is not a card"),
+        (*broken("json", '"dealer": 0', '"dealer": 4'), "no seat 4"),
+        (*broken("json", '"dealer": 0', '"dealer": 0 0'), "not valid JSON"),
+        (*broken("json", '"target": 500', '"targt": 500'), "Did you mean target"),
+        (*broken("json", '"first_hand": 1', '"first_hand": 1, "first_hand": 2'), "twice"),
+        (*broken("line", '"bids": [0,', '"bids": [2.5,'), "not a bid"),
+        (*broken("line", '"bids": [0,', '"bids": [true,'), "not a bid"),
+        (*broken("line", '"bids": [0,', '"bids": ['), "each of the 4 seats"),
+        (*broken("line", '"first_hand": 1', '"first_hand": ' + "9" * 5000), "digits"),
+        (*broken("text", "trick 3:", "trick 3: 2C"), "trick 3 has 5 cards"),
+        (*broken("text", "trick 3:", "trick 4:"), "where trick 3 should"),
+        (*broken("text", "totals:", "totls:"), "was totals meant"),
+        (*broken("text", "totals:", "points:"), "unknown label"),
+        (*broken("text", "totals:", "scores:"), "belongs above"),
+        (*broken("text", "totals:", "totals: 1,020"), "ambiguous"),
+        (*broken("text", "variant: partnership", "varient: solo"), "was variant meant"),
+        (*broken("text", "variant: partnership", "variant: hearts"), "must be one of"),
+        (*broken("text", "hand 2", "hand 4"), "where hand 2 should"),
+        (*broken("text", "hand 2", "and then"), "cannot read"),
+        (*broken("ptn", "C8 D5 DT D9", "C8 D5 DT"), "4 columns"),
+        (*broken("ptn", "C8 D5", "C8 D1"), "'D1' is not a card"),
+        (*broken("ptn", "3 2 4 3", "3 2 4 3 1"), "more than 4 bids"),
+        (*broken("ptn", '"Spades"]', '"Hearts"]'), "not of Spades"),
+        (*broken("ptn", '[Dealer "W"]', '[Dealer "X"]'), "not a seat"),
+        ("", 1, "no hand history"),
+        ("Dear support,\nhe cheated.", 1, "no hand history"),
+        ('{"hands": ' + "[" * 100_000, 1, "nested too deeply"),
+        (gzip.compress(CLEAN["line"].encode())[:-30], 1, "gzip"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_what_is_broken_gets_its_line_and_cause(text, line, cause):
+    (fault,) = outcomes(text)
+    assert isinstance(fault, Unreadable)
+    assert cause in fault.cause
+    assert fault.line == line
+
+
+@pytest.mark.parametrize("bad", [CLEAN["line"][:-40], CLEAN["line"][40:], "oops", "{}", "[1, 2"])
+def test_one_bad_line_does_not_stop_the_rest(bad):
+    good = CLEAN["line"]
+    read = outcomes("\n".join([good, bad, "", good, good]))
+    assert [getattr(each, "line", "valid") for each in read] == ["valid", 2, "valid", "valid"]
+
+
+def test_an_overlong_line_does_not_stop_the_rest():
+    read = outcomes(f"{CLEAN['line']}\n{'x' * (MAX_CHARACTERS + 9)}\n{CLEAN['line']}")
+    assert [getattr(each, "line", "valid") for each in read] == ["valid", 2, "valid"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{text}\n{text}" for text in CLEAN.values()),
+        json.dumps([exported(TABLE)] * 2),
+        json.dumps([exported(TABLE)] * 2, indent=2),
+    ],
+    ids=[*CLEAN, "array", "indented array"],
+)
+def test_a_file_may_hold_several(text):
+    assert [each.valid for each in outcomes(text)] == [True, True]
+
+
+def survives(content):
+    read = outcomes(content)
+    assert read
+    for each in read:
+        if isinstance(each, Unreadable):
+            assert each.line >= 1
+            assert each.cause.isprintable()
+        else:
+            assert as_json(each.to_json())["valid"] == (not each.findings)
+
+
+@pytest.mark.parametrize("form", CLEAN)
+def test_a_bounded_fuzz_finds_no_crash(form):
+    rng = random.Random(form)
+    tokens = re.findall(r"\w+|\s+|.", CLEAN[form])
+    junk = [*'{}[]",:-.\n\0\x1b♠²', "null", "true", "-1", "99", "BJ", "\\ud800", "1e999", "nil"]
+    for _ in range(1500):
+        mutant = tokens[:]
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(mutant))
+            mutant[at : at + rng.choice([0, 1, 1, 1, 9])] = [rng.choice(rng.choice([tokens, junk]))]
+        survives("".join(mutant))
+
+
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-2, 20)
+    | st.sampled_from(["AS", "2C", "nil", "", "BJ"]),
+    lambda inner: st.lists(inner, max_size=5) | st.dictionaries(st.just("cards"), inner),
+)
+HAND_KEYS = [
+    "dealer",
+    "cards",
+    "bids",
+    "blind",
+    "plays",
+    "passes",
+    "stock",
+    "draws",
+    "leader",
+    "totals",
+    "tricks_won",
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.dictionaries(st.sampled_from(HAND_KEYS), VALUES, max_size=2),
+    st.dictionaries(st.sampled_from(list(exported(TABLE))), VALUES, max_size=1),
+)
+def test_any_value_in_any_place_is_judged_or_refused(in_hand, at_top):
+    history = exported(TABLE)
+    history["hands"][0] |= in_hand
+    survives(history | at_top)
+
+
+@given(st.binary(max_size=200) | st.binary(max_size=50).map(lambda tail: b"\x1f\x8b" + tail))
+def test_any_bytes_are_refused_cleanly(content):
+    survives(content)

@@ -1,0 +1,12 @@
+from overtrick.audit.bundle import Trust, verify_bundle
+from overtrick.record.signing import public_keys, verified_claims
+
+
+def settled(game):
+    """An ended game's result, once its signature and its bundle have been verified."""
+    keys = public_keys(game.api.get("/.well-known/jwks.json").ok())
+    result, bundle = game.get("result").ok(), game.get("bundle").ok()
+    assert verify_bundle(bundle, Trust(keys, result["commitment"])).findings == []
+    unsigned = {name: result[name] for name in ("jws", "external_ref", "players")}
+    assert verified_claims(bundle["jws"], keys) | unsigned == result
+    return result

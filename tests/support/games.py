@@ -1,0 +1,144 @@
+"""Games played in memory, for tests that need no server."""
+
+import random
+from pathlib import Path
+
+import orjson
+
+from overtrick.record.codec import Charter
+from overtrick.record.log import Log
+from overtrick.record.result import bundle, result_claims
+from overtrick.rules import Bid, Draw, InvalidSetup, Look, Pass, Play
+from overtrick.rules.cards import names
+from overtrick.rules.commands import Start
+from overtrick.rules.judging import judge, legal
+from overtrick.rules.legality import Refusal
+from overtrick.rules.options import DEFAULTS, OPTIONS
+from overtrick.rules.setup import set_up
+from overtrick.rules.variants import VARIANTS, resolve_rules
+
+DATA = Path(__file__).parents[1] / "data"
+GAME_ID = "00000000-0000-7000-8000-000000000001"
+NUMBERS = {
+    "players": [2, 3, 4],
+    "min_contract": [1, 4, 13, 14],
+    "max_contract": [0, 2, 7, 13],
+    "bag_limit": [None, 1, 3],
+    "target": [1, 150],
+    "floor": [None, -1],
+    "blind_deficit": [1, 100],
+    "nil_pass": [1, 2, 4],
+    "blind_nil_pass": [1, 2, 4],
+}
+
+
+def as_json(value):
+    return orjson.loads(orjson.dumps(value))
+
+
+def random_options(rng, variant=None, max_hands=3):
+    """A variant and overrides that it accepts, drawn from all the options."""
+    while True:
+        name, overrides = variant or rng.choice(list(VARIANTS)), {}
+        for option, described in OPTIONS.items():
+            if rng.random() < (0.4 if described.house else 0.15):
+                flags = [True, False] if isinstance(DEFAULTS[option], bool) else [-7, 0, 50]
+                overrides[option] = rng.choice(described.values or NUMBERS.get(option, flags))
+        overrides["max_hands"] = rng.randint(1, max_hands)
+        try:
+            resolve_rules(name, overrides)
+        except InvalidSetup:
+            continue
+        return name, overrides
+
+
+def random_move(rng, seat, may, held):
+    """`may` is as in a view's `you.legal`."""
+    if may["cards"]:
+        return Play(seat, rng.choice(may["cards"]))
+    if may["bids"]:
+        low = [bid for bid in may["bids"] if bid <= 4] or may["bids"][:1]
+        return Bid(seat, rng.choice(low))
+    if may["draw"]:
+        return Draw(seat, rng.random() < 0.5)
+    if may["pass"]:
+        return Pass(seat, tuple(rng.sample(held, may["pass"])))
+    assert may["look"], "the seat to act has no legal move"
+    return Bid(seat, 0, blind=True) if may["blind_nil"] and rng.random() < 0.3 else Look(seat)
+
+
+class Sitting:
+    """A log and its stored events."""
+
+    def __init__(self, variant="partnership", seed=0, clock=None, start=True, bots=None, **setup):
+        self.rng = random.Random(seed)
+        made = set_up(variant, **setup)
+        charter = Charter(made, tuple(bots or [None] * made.rules.players), clock)
+        self.log = Log(GAME_ID, self.rng.randbytes(32), charter)
+        self.game, self.now = self.log.game, 1_800_000_000_000
+        self.events = [self.log.write_first(self.now)]
+        if start:
+            self.do(Start(), "platform")
+
+    def refusal(self, command):
+        outcome = judge(self.game, command)
+        return outcome.code if isinstance(outcome, Refusal) else None
+
+    def do(self, command, actor="seat", after_ms=100, excused=0):
+        outcome = judge(self.game, command)
+        assert not isinstance(outcome, Refusal), outcome
+        self.now += after_ms
+        written = self.log.write_all(outcome, actor, self.now, excused)
+        self.events += written
+        return written
+
+    def held(self, seat):
+        return names(self.game.hand.held[seat])
+
+    def bid(self, *bids):
+        for tricks in bids:
+            self.do(Bid(self.game.to_act, tricks))
+        return self
+
+    def play(self, cards):
+        for card in cards.split():
+            self.do(Play(self.game.to_act, card))
+        return self
+
+    def random_move(self):
+        seat = self.game.to_act
+        may = legal(self.game, seat)._asdict()
+        return random_move(self.rng, seat, may | {"pass": may["pass_size"]}, self.held(seat))
+
+    def play_out(self, until=lambda game: False):
+        while self.game.result is None and not until(self.game):
+            self.do(self.random_move())
+        return self
+
+    def finish_hand(self):
+        hand = self.game.hand
+        return self.play_out(lambda game: game.hand is not hand)
+
+    def bundle(self, keys):
+        jws = keys.sign(result_claims(self.log, "acme"))
+        return as_json(bundle(self.log.secret, self.events, jws))
+
+
+def random_sitting(seed, variant=None):
+    variant, rules = random_options(random.Random(seed), variant)
+    return Sitting(variant, seed, rules=rules)
+
+
+def suit(letter):
+    return [rank + letter for rank in "23456789TJQKA"]
+
+
+def deal(*given, deck="standard"):
+    """Each seat's named cards, filled up with the lowest that are left, clubs first."""
+    rules = resolve_rules("partnership", {"deck": deck})
+    seats = [cards.split() for cards in given] + [[] for _ in range(4 - len(given))]
+    rest = [card for card in rules.pack.cards if not any(card in cards for cards in seats)]
+    return {"cards": [cards + [rest.pop(0) for _ in range(13 - len(cards))] for cards in seats]}
+
+
+ONE_SUIT_EACH = {"cards": [suit("C"), suit("D"), suit("H"), suit("S")]}
