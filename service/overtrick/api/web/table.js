@@ -1,0 +1,63 @@
+// Draws cards and a table from a game's view. What is legal comes from the API, not from here.
+
+import { h } from "./dom.js";
+import { bidName, cardName, seatName } from "./words.js";
+
+const SYMBOLS = { C: "♣", D: "♦", H: "♥", S: "♠", J: "★" };
+const PLACES = { 2: ["south", "north"], 3: ["south", "west", "east"], 4: ["south", "west", "north", "east"] };
+
+/** With `onpick` it is a button. `marks` are words such as "legal", for the eye and the label. */
+export function card(name, marks = [], onpick) {
+  marks = marks.filter(Boolean);
+  const attributes = {
+    class: ["card", `suit-${name[1]}`, ...marks].join(" "),
+    "aria-label": [cardName(name), ...marks].join(", "),
+    "data-card": name,
+    ...(onpick ? { type: "button", onclick: () => onpick(name) } : { role: "img" }),
+  };
+  const rank = name[1] === "J" ? name : name[0].replace("T", "10");
+  return h(onpick ? "button" : "span", attributes, h("b", {}, rank), h("i", {}, `${SYMBOLS[name[1]]}\ufe0e`));
+}
+
+/**
+ * `near` is the seat at the bottom. `onpick` is called with a card that the viewer may choose,
+ * and `picked` are those already chosen for a pass.
+ */
+export function cardTable(game, { near = game.you?.seat ?? 0, onpick, picked = [] } = {}) {
+  const size = game.seats.length;
+  const place = (seat) => PLACES[size][(seat - near + size) % size];
+  const taken = game.trick.length || game.phase !== "playing" ? null : game.last_trick;
+  const plays = taken?.plays ?? game.trick;
+  const middle = h("div", { class: `trick${taken ? " taken" : ""}`, role: "group", "aria-label": taken ? "Last trick" : "Trick" },
+    plays.map(({ seat, card: name }) =>
+      h("div", { class: place(seat), role: "group", "aria-label": seatName(game.seats[seat]) },
+        card(name, [taken?.winner === seat && "winner", game.faults?.includes(name) && "fault"]))),
+    game.you?.drawn && h("div", { class: "drawn" }, card(game.you.drawn, ["drawn"])));
+  const seats = game.seats.map((seat) =>
+    h("div", { class: `seat ${place(seat.seat)}`, role: "group", "aria-label": `Seat ${seat.seat}` },
+      plate(game, seat), holding(game, seat, onpick, picked)));
+  return h("div", { class: "felt" }, seats, middle);
+}
+
+function plate(game, seat) {
+  const bid = seat.bid === null ? "no bid" : `bid ${bidName(seat.bid, seat.blind, game.rules?.zero_bid)}`;
+  const acting = game.to_act === seat.seat;
+  const notes = [seat.player && `seat ${seat.seat}`, seat.player && seat.bot && "bot", game.dealer === seat.seat && "dealer", acting && "to act"];
+  return h("div", { class: `plate side-${seat.side}${acting ? " acting" : ""}` },
+    h("strong", { title: seatName(seat) }, seatName(seat)),
+    h("span", {}, `${bid} · won ${seat.tricks}`),
+    h("small", {}, notes.filter(Boolean).join(" · ") || "\u00a0"));
+}
+
+function holding(game, seat, onpick, picked) {
+  if (!seat.cards) {
+    const backs = Array.from({ length: seat.cards_left }, () => h("span", { class: "back" }));
+    return h("div", { class: "cards hidden", role: "img", "aria-label": `${seat.cards_left} hidden cards` }, backs);
+  }
+  const legal = game.you?.seat === seat.seat ? game.you.legal : { cards: [], pass: 0 };
+  return h("div", { class: `cards${legal.cards.length ? " choosing" : ""}` }, seat.cards.map((name) => {
+    const playable = legal.cards.includes(name);
+    const marks = [playable && "legal", picked.includes(name) && "picked"];
+    return card(name, marks, (playable || legal.pass > 0) && onpick);
+  }));
+}

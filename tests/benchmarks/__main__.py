@@ -1,0 +1,28 @@
+"""`make bench`, or `make bench ARGS="commands --rounds 3"`. Needs Linux, and a quiet machine."""
+
+import argparse
+
+from tests.benchmarks import auditing, bots, commands, growth, live
+from tests.benchmarks.rig import Rig
+
+CASES = {
+    "commands": commands.run,
+    "growth": growth.run,
+    "streams": live.streams,
+    "push": live.push,
+    "timeouts": live.timeouts,
+    "audit": auditing.run,
+    "bots": lambda report, rig, rounds: bots.run(report),
+}
+
+parser = argparse.ArgumentParser(prog="make bench")
+parser.add_argument("cases", nargs="*", metavar="CASE", help=f"among {', '.join(CASES)}")
+parser.add_argument("--rounds", type=int, default=5)
+asked = parser.parse_args()
+if unknown := set(asked.cases) - set(CASES):
+    parser.error(f"there is no case {unknown.pop()}")
+
+with Rig() as rig:
+    for name in asked.cases or CASES:
+        print(f"\n{name}", flush=True)
+        CASES[name](lambda label, value: print(f"  {label}: {value}", flush=True), rig, asked.rounds)

@@ -1,0 +1,95 @@
+"""A rival: the same rules and view on PyPI's eventsourcing, with its cache and snapshots on.
+
+It does less than Overtrick (no authentication, validation, idempotency or hash chain), and its
+cache is spared the deep copy that the library makes by default.
+"""
+
+import base64
+import os
+import pickle
+import random
+from uuid import UUID
+
+import orjson
+from eventsourcing.application import Application
+from eventsourcing.domain import Aggregate, event
+from eventsourcing.persistence import Transcoding
+from flask import Flask, Response, request
+from psycopg.conninfo import conninfo_to_dict
+
+from overtrick.record import codec
+from overtrick.rules import Bid, Play
+from overtrick.rules.events import GameStarted
+from overtrick.rules.game import Game
+from overtrick.rules.judging import judge
+from overtrick.rules.sequel import sequel
+from overtrick.rules.setup import set_up
+from overtrick.views.game import game_view
+from overtrick.views.viewer import Viewer
+from tests.benchmarks.rig import ENDLESS
+
+
+def shuffler(hand):
+    return random.Random(hand).sample(set_up().rules.pack.cards, 52)
+
+
+class Table(Aggregate):
+    def __init__(self):
+        self.game = Game(set_up(rules=ENDLESS))
+
+    @event("Happened")
+    def record(self, type_, data):
+        self.game.apply(codec.decode({"type": type_, "data": data, "version": 1}))
+
+    def follow(self, happened):
+        while happened:
+            self.record(codec.TYPE_OF[type(happened)], codec.encode(happened))
+            happened = sequel(self.game, shuffler)
+
+
+class GameAsPickle(Transcoding):
+    type, name = Game, "game"
+
+    def encode(self, obj):
+        return base64.b64encode(pickle.dumps(obj)).decode()
+
+    def decode(self, data):
+        return pickle.loads(base64.b64decode(data))
+
+
+class Tables(Application):
+    snapshotting_intervals = {Table: 100}  # noqa: RUF012
+
+    def register_transcodings(self, transcoder):
+        super().register_transcodings(transcoder)
+        transcoder.register(GameAsPickle())
+
+
+def application():
+    address = conninfo_to_dict(os.environ["DATABASE_URL"])
+    env = {f"POSTGRES_{name.upper()}": value for name, value in address.items()}
+    env |= {"PERSISTENCE_MODULE": "eventsourcing.postgres", "POSTGRES_PASSWORD": "unused"}
+    env |= {"POSTGRES_POOL_SIZE": "8", "POSTGRES_MAX_OVERFLOW": "0"}
+    return Tables(env | {"AGGREGATE_CACHE_MAXSIZE": "1000", "DEEPCOPY_FROM_AGGREGATE_CACHE": "n"})
+
+
+def create_app():
+    app, tables = Flask(__name__), application()
+
+    @app.post("/v1/games")
+    def create():
+        table = Table()
+        table.follow(GameStarted())
+        tables.save(table)
+        return str(table.id)
+
+    @app.post("/v1/games/<game_id>/<route>")
+    def move(game_id, route):
+        body, table = request.get_json(), tables.repository.get(UUID(game_id))
+        turn = body.pop("turn")
+        table.follow(judge(table.game, (Bid if route == "bids" else Play)(**body), turn))
+        tables.save(table)
+        view = game_view(table.game, Viewer(body["seat"]), [None] * 4)
+        return Response(orjson.dumps(view), mimetype="application/json")
+
+    return app

@@ -1,0 +1,74 @@
+"""Whether a long game, or a large database, slows anything down; and the bytes a game takes."""
+
+from contextlib import ExitStack
+
+from tests.benchmarks.load import in_turn, request
+from tests.benchmarks.rig import TABLES
+
+_COPY = """
+WITH copies AS (SELECT g.id AS old, overlay(gen_random_uuid()::text PLACING '00' FROM 1)::uuid AS new,
+                       (SELECT max(position) FROM results) + row_number() OVER () AS position
+                FROM games g, generate_series(1, %(times)s) WHERE g.id = ANY(%(models)s::uuid[])),
+copied AS (
+    INSERT INTO games (id, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed)
+    SELECT new, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed
+    FROM copies JOIN games ON id = old RETURNING id, tenant_id, number),
+seated AS (
+    INSERT INTO players SELECT id, seat, tenant_id, number, 'u_' || (number %% 10 * 4 + seat)
+    FROM copied, generate_series(0, 3) seat),
+logged AS (
+    INSERT INTO events SELECT new, at, seq, version, type, actor, data, hash, excused_ms
+    FROM copies JOIN events ON game_id = old ORDER BY new, seq),
+keyed AS (
+    INSERT INTO idempotency_keys SELECT new, first_seq, last_seq, key, request
+    FROM copies JOIN idempotency_keys ON game_id = old ORDER BY new, first_seq)
+INSERT INTO results SELECT new, tenant_id, c.position, jws FROM copies c JOIN results ON game_id = old
+"""
+
+
+def _fill(site, events):
+    """Plays games of ten hands, and copies their rows until there are enough."""
+    models, sql = [], site.deployment.sql
+    for _ in range(4):
+        site.drive([site.game(10, rules={"max_hands": 10, "target": 10**6, "floor": None})])
+        models.append(site.last_game.id)
+    (each,) = sql("SELECT count(*) FROM events")[0]
+    sql(_COPY, {"times": events // each, "models": models})
+    sql("VACUUM ANALYZE")
+    sql("CHECKPOINT")
+
+
+def _reads(site, path):
+    return site.drive([[(0, request("GET", path, site.api.credential))] * 10**4] * 4, seconds=1)
+
+
+def run(report, rig, rounds):
+    with ExitStack() as stack:
+        site = rig.site(stack)
+
+        def hand(number):
+            # A hand is over in a moment, so each table plays it in three games.
+            return site.drive([sum((site.game(1, number) for _ in range(3)), []) for _ in range(TABLES)])
+
+        runs = in_turn(rounds, first=lambda: hand(1), thirtieth=lambda: hand(30))
+        report("Hand 1, hand 30", f"{runs['first'].rate:.0f}/s, {runs['thirtieth'].rate:.0f}/s")
+        report("RATIO of hand 30 to hand 1", f"{runs['thirtieth'].rate / runs['first'].rate:.2f}")
+
+    with ExitStack() as stack:
+        small, large = rig.site(stack), rig.site(stack)
+        _fill(small, 200_000)
+        _fill(large, 2_000_000)
+        ((size, games),) = large.deployment.sql(
+            "SELECT pg_database_size(current_database()), count(*) FROM games"
+        )
+        report("Bytes stored a game of ten hands, with indexes and idempotency keys", f"{size // games}")
+        for name, case in {
+            "a list": lambda site: _reads(site, "/v1/games?status=ended&order=newest&limit=20"),
+            "a player's list": lambda site: _reads(site, "/v1/games?player=u_7&limit=20"),
+            "the feed": lambda site: _reads(site, "/v1/results?after=100&limit=100"),
+            "a command": lambda site: site.play(5),
+        }.items():
+            runs = in_turn(rounds, small=lambda c=case: c(small), large=lambda c=case: c(large))
+            rates = runs["small"].rate, runs["large"].rate
+            report(f"{name} at 200,000 events, at 2 million", f"{rates[0]:.0f}/s, {rates[1]:.0f}/s")
+            report(f"RATIO of {name} at 2 million to 200,000", f"{rates[1] / rates[0]:.2f}")

@@ -1,0 +1,113 @@
+"""A load generator that takes little CPU: its requests are made ready before the clock starts."""
+
+import os
+import selectors
+import socket
+import statistics
+import time
+import uuid
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from tests.support.http import ROUTE_OF
+from tests.support.servers import children_of
+
+
+class Run(NamedTuple):
+    rate: float
+    p50_ms: float
+    p99_ms: float
+    server_cpu_us: float
+    database_cpu_us: float
+
+
+def request(method, path, credential, body=b""):
+    head = f"{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {credential}\r\n"
+    if body:
+        head += f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n"
+        head += f"Idempotency-Key: {uuid.uuid4()}\r\n"
+    return f"{head}\r\n".encode() + body
+
+
+def command(game_id, token, move, turn):
+    path = f"/v1/games/{game_id}/{ROUTE_OF[type(move).__name__]}"
+    return move.seat, request("POST", path, token, orjson.dumps(asdict(move) | {"turn": turn}))
+
+
+def connect(port):
+    connection = socket.create_connection(("127.0.0.1", port))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
+def is_whole(answer):
+    head_end = answer.find(b"\r\n\r\n")
+    if head_end < 0:
+        return False
+    assert answer.startswith(b"HTTP/1.1 200"), answer
+    length = answer.index(b"Content-Length: ") + 16
+    return len(answer) >= head_end + 4 + int(answer[length : answer.index(b"\r", length)])
+
+
+def cpu_seconds(pid):
+    """Of a process and its children. Linux only."""
+    ticks = 0
+    for each in (pid, *children_of(pid)):
+        fields = Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()
+        ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def percentile(values, share):
+    return sorted(values)[int(share * (len(values) - 1))]
+
+
+def drive(server, tables, postmaster, connections=1, seconds=600):
+    """Each table sends its (seat, request) pairs one at a time, until one table has none left."""
+    selector, latencies, sockets = selectors.DefaultSelector(), [], []
+
+    def send(table):
+        if (entry := next(table["requests"], None)) is None:
+            return False
+        table["sent"], table["answer"] = time.perf_counter(), b""
+        table["sockets"][entry[0] % connections].sendall(entry[1])
+        return True
+
+    states = []
+    for requests in tables:
+        table = {"requests": iter(requests), "sockets": [connect(server.port) for _ in range(connections)]}
+        for each in table["sockets"]:
+            selector.register(each, selectors.EVENT_READ, table)
+        states.append(table)
+        sockets += table["sockets"]
+    pids = server.process.pid, postmaster
+    cpu, began = [cpu_seconds(pid) for pid in pids], time.perf_counter()
+    waiting, ended = sum(map(send, states)), None
+    while waiting:
+        for key, _ in selector.select():
+            table = key.data
+            received = key.fileobj.recv(2**20)
+            assert received, "the server hung up"
+            table["answer"] += received
+            if is_whole(table["answer"]):
+                now = time.perf_counter()
+                latencies.append(now - table["sent"])
+                if ended or now - began > seconds or not send(table):
+                    waiting, ended = waiting - 1, True
+    elapsed = time.perf_counter() - began
+    used = [(cpu_seconds(pid) - before) * 1e6 / len(latencies) for pid, before in zip(pids, cpu, strict=True)]
+    for each in sockets:
+        each.close()
+    return Run(len(latencies) / elapsed, *(1000 * percentile(latencies, s) for s in (0.5, 0.99)), *used)
+
+
+def in_turn(rounds, warm_up=True, **cases):
+    """Runs each case once a round, after a round to warm up, and takes the medians."""
+    runs = [{name: case() for name, case in cases.items()} for _ in range(rounds + warm_up)][warm_up:]
+    return {
+        name: Run(*map(statistics.median, zip(*(run[name] for run in runs), strict=True)))
+        for name in cases
+    }

@@ -1,0 +1,73 @@
+"""A database, a server, and real games made ready for the load generator."""
+
+import random
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from overtrick.record.log import Log
+from overtrick.rules import Bid, Play
+from overtrick.rules.judging import judge, legal
+from overtrick.store import appending, events, games
+from overtrick.store.private import PrivatePostgres
+from overtrick.tables.table import standing
+from tests.benchmarks.load import command, drive
+from tests.support.http import Api
+from tests.support.servers import Deployment, new_database
+
+TABLES = 16
+ENDLESS = {"target": 1_000_000, "floor": None, "max_hands": 500}
+
+
+def some_move(game, rng):
+    seat = game.to_act
+    cards = legal(game, seat).cards
+    return Play(seat, rng.choice(cards)) if cards else Bid(seat, 3)
+
+
+class Rig(ExitStack):
+    """One PostgreSQL with its default settings, which flush each commit to disk."""
+
+    def __enter__(self):
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="overtrick-bench-")))
+        self.postgres = self.enter_context(PrivatePostgres(self.folder))
+        self.postmaster = int((self.postgres.cluster / "postmaster.pid").read_text().split()[0])
+        return self
+
+    def site(self, stack, *flags, **settings):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        deployment = stack.enter_context(Deployment(new_database(self.postgres), folder))
+        return Site(self, deployment, deployment.serve(*flags, workers=2, rate_limit=10**6, **settings))
+
+
+class Site:
+    def __init__(self, rig, deployment, server):
+        self.rig, self.deployment, self.server = rig, deployment, server
+        self.api = Api(server.url, deployment.key("bench"))
+        self.rng = random.Random(0)
+
+    def game(self, hands, first_hand=1, **fields):
+        """The requests that play some hands. The secret in the database tells us the cards."""
+        game, db = self.api.new_game(**{"rules": ENDLESS} | fields), self.deployment.db
+        tokens = [game.token(seat).api.credential for seat in range(4)]
+        log = Log.replayed(games.secret(db, game.id), events.whole_log(db, game.id))
+        was, earlier, requests = log.hash, [], []
+        while log.game.hand.number < first_hand:
+            earlier += log.write_all(judge(log.game, some_move(log.game, self.rng)), "seat", log.at)
+        if earlier:
+            batch = appending.Batch(game.id, earlier, [], standing(log))
+            appending.append(db, batch, appending.Guard(was, 0), None)
+            game.view()
+        while log.game.result is None and log.game.hand.number < first_hand + hands:
+            move = some_move(log.game, self.rng)
+            requests.append(command(game.id, tokens[move.seat], move, log.game.turn))
+            log.write_all(judge(log.game, move), "seat", log.at)
+        self.last_game = game
+        return requests
+
+    def drive(self, tables, **options):
+        return drive(self.server, tables, self.rig.postmaster, **options)
+
+    def play(self, hands=10, connections=1, seconds=600, **fields):
+        tables = [self.game(hands, **fields) for _ in range(TABLES)]
+        return self.drive(tables, connections=connections, seconds=seconds)

@@ -1,0 +1,67 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("no Chromium on PATH or in $CHROMIUM, so the browser tests were not run")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, instance):
+    """Fails the test on a script error, a breach of the policy, or a credential in a URL."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 860}), []
+    page = context.new_page()
+
+    def watch(request):
+        local = request.url.startswith(("http://127.0.0.1:", "data:"))
+        if not local or "otk_" in request.url or "ott_" in request.url:
+            faults.append(request.url)
+
+    page.on("request", watch)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
+    yield page
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visit(page, api):
+    def go(fragment, credential=api.credential):
+        page.goto(f"{api.url}/#key={credential}")
+        page.wait_for_url("**/#/play")
+        page.goto(f"{api.url}/#{fragment}")
+        return page
+
+    return go
+
+
+@pytest.fixture
+def photograph(page):
+    """Checks that a screen fits a phone. With $SCREENSHOTS, it also saves pictures there."""
+
+    def take(name):
+        for device, width in (("phone", 375), ("desktop", 1280)):
+            page.set_viewport_size({"width": width, "height": 860})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            if folder := os.environ.get("SCREENSHOTS"):
+                page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=True)
+        unnamed = """[...document.querySelectorAll("button, input, select, textarea, [role=img]")]
+            .filter((e) => !e.ariaLabel && !e.labels?.length && !e.textContent.trim()).length"""
+        assert page.evaluate(unnamed) == 0
+
+    return take
