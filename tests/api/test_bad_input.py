@@ -114,7 +114,21 @@ def test_other_media_types_and_routes(api):
 
 @pytest.mark.parametrize(
     "query",
-    ["as=5", "as=", "At=1", "at=1&at=2", "after=-1", "after=" + "9" * 30, "limit=0", "limit=1001", "wait=31", "wait=nan", "after=%00", "after=%C2%B2", "%ff=%ff"],
+    [
+        "as=5",
+        "as=",
+        "At=1",
+        "at=1&at=2",
+        "after=-1",
+        "after=" + "9" * 30,
+        "limit=0",
+        "limit=1001",
+        "wait=31",
+        "wait=nan",
+        "after=%00",
+        "after=%C2%B2",
+        "%ff=%ff",
+    ],
 )
 def test_a_wrong_query(api, query):
     assert api.get(f"{api.new_game().path}/events?{query}").problem == INVALID
@@ -122,7 +136,12 @@ def test_a_wrong_query(api, query):
 
 @pytest.mark.parametrize(
     "target",
-    ["/v1/games?player=%00", "/v1/games?after=x", "/v1/results?after=" + "9" * 19, "/v1/games?external_ref=" + "x" * 256],
+    [
+        "/v1/games?player=%00",
+        "/v1/games?after=x",
+        "/v1/results?after=" + "9" * 19,
+        "/v1/games?external_ref=" + "x" * 256,
+    ],
 )
 def test_a_wrong_search(api, target):
     assert api.get(target).problem == INVALID

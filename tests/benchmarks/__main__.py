@@ -25,4 +25,6 @@ if unknown := set(asked.cases) - set(CASES):
 with Rig() as rig:
     for name in asked.cases or CASES:
         print(f"\n{name}", flush=True)
-        CASES[name](lambda label, value: print(f"  {label}: {value}", flush=True), rig, asked.rounds)
+        CASES[name](
+            lambda label, value: print(f"  {label}: {value}", flush=True), rig, asked.rounds
+        )

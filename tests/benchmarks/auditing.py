@@ -71,4 +71,6 @@ def run(report, rig, rounds):
         path, cores = Path(folder) / "hands.jsonl", sorted(os.sched_getaffinity(0))
         path.write_bytes(LINES * 40)
         rates = _command_line(path, cores[:1]), _command_line(path, cores)
-        report(f"overtrick audit, with sheets: 1 core, {len(cores)}", "{:.0f}, {:.0f}".format(*rates))
+        report(
+            f"overtrick audit, with sheets: 1 core, {len(cores)}", "{:.0f}, {:.0f}".format(*rates)
+        )

@@ -7,12 +7,16 @@ from psycopg.types.json import Json
 from psycopg_pool import ConnectionPool
 
 app = Flask(__name__)
-pool = ConnectionPool(os.environ["DATABASE_URL"], min_size=8, kwargs={"autocommit": True}, open=True)
+pool = ConnectionPool(
+    os.environ["DATABASE_URL"], min_size=8, kwargs={"autocommit": True}, open=True
+)
 
 
 @app.post("/v1/games/<game_id>/<route>")
 def insert(game_id, route):
     body = request.get_json()
     with pool.connection() as connection:
-        connection.execute("INSERT INTO bare VALUES (%s, %s, %s)", (game_id, body["turn"], Json(body)))
+        connection.execute(
+            "INSERT INTO bare VALUES (%s, %s, %s)", (game_id, body["turn"], Json(body))
+        )
     return {"seq": body["turn"]}

@@ -54,11 +54,15 @@ def run(report, rig, rounds):
     with ExitStack() as stack:
         site = rig.site(stack)
         url = site.deployment.url
-        site.deployment.sql("CREATE TABLE bare (game uuid, seq int, data json, PRIMARY KEY (game, seq))")
+        site.deployment.sql(
+            "CREATE TABLE bare (game uuid, seq int, data json, PRIMARY KEY (game, seq))"
+        )
         bare = stack.enter_context(gunicorn("tests.benchmarks.bare_app:app", url, ""))
         module = "tests.benchmarks.eventsourcing_app"
         rival = stack.enter_context(
-            gunicorn(f"{module}:create_app()", url, f"import {module} as m; m.application().close()")
+            gunicorn(
+                f"{module}:create_app()", url, f"import {module} as m; m.application().close()"
+            )
         )
 
         def new_rival_game():
@@ -85,14 +89,18 @@ def run(report, rig, rounds):
                     f"{each.server_cpu_us:.0f} us + {each.database_cpu_us:.0f} us in PostgreSQL",
                 )
             for name in ("bare", "eventsourcing"):
-                report(f"RATIO to {name}, {label}", f"{runs['overtrick'].rate / runs[name].rate:.2f}")
+                report(
+                    f"RATIO to {name}, {label}", f"{runs['overtrick'].rate / runs[name].rate:.2f}"
+                )
         _round_trips(report, rig, site, stack)
 
 
 def _round_trips(report, rig, site, stack):
     proxy, url = in_front_of(rig.postgres, site.deployment.url)
     stack.enter_context(proxy)
-    counted = Site(rig, site.deployment, site.deployment.serve("--no-worker", workers=2, DATABASE_URL=url))
+    counted = Site(
+        rig, site.deployment, site.deployment.serve("--no-worker", workers=2, DATABASE_URL=url)
+    )
     for connections, label in ((1, "a connection a table"), (4, "a connection a seat")):
         tables = [counted.game(3) for _ in range(TABLES)]
         before, turns = proxy.round_trips, _turns(site)

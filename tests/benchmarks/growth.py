@@ -48,7 +48,9 @@ def run(report, rig, rounds):
 
         def hand(number):
             # A hand is over in a moment, so each table plays it in three games.
-            return site.drive([sum((site.game(1, number) for _ in range(3)), []) for _ in range(TABLES)])
+            return site.drive(
+                [sum((site.game(1, number) for _ in range(3)), []) for _ in range(TABLES)]
+            )
 
         runs = in_turn(rounds, first=lambda: hand(1), thirtieth=lambda: hand(30))
         report("Hand 1, hand 30", f"{runs['first'].rate:.0f}/s, {runs['thirtieth'].rate:.0f}/s")
@@ -61,7 +63,10 @@ def run(report, rig, rounds):
         ((size, games),) = large.deployment.sql(
             "SELECT pg_database_size(current_database()), count(*) FROM games"
         )
-        report("Bytes stored a game of ten hands, with indexes and idempotency keys", f"{size // games}")
+        report(
+            "Bytes stored a game of ten hands, with indexes and idempotency keys",
+            f"{size // games}",
+        )
         for name, case in {
             "a list": lambda site: _reads(site, "/v1/games?status=ended&order=newest&limit=20"),
             "a player's list": lambda site: _reads(site, "/v1/games?player=u_7&limit=20"),

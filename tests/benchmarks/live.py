@@ -24,7 +24,9 @@ def _memory(server):
 def _streams(site, paths):
     with ExitStack() as stack:
         for start in range(0, len(paths), 50):
-            some = [stack.enter_context(connect(site.server.port)) for _ in paths[start : start + 50]]
+            some = [
+                stack.enter_context(connect(site.server.port)) for _ in paths[start : start + 50]
+            ]
             for connection, path in zip(some, paths[start:], strict=False):
                 connection.sendall(request("GET", path, site.api.credential))
             for connection in some:
@@ -84,7 +86,10 @@ def push(report, rig, rounds):
         listener = Site(rig, site.deployment, site.deployment.serve(workers=2))
         runs = [_push_p99s(site, listener) for _ in range(rounds + 1)][1:]
         answered, shown = map(statistics.median, zip(*runs, strict=True))
-        report("p99 to the answer, and to another instance's stream", f"{answered:.2f} ms, {shown:.2f} ms")
+        report(
+            "p99 to the answer, and to another instance's stream",
+            f"{answered:.2f} ms, {shown:.2f} ms",
+        )
         report("RATIO of the push to the command", f"{shown / answered:.2f}")
 
 

@@ -78,7 +78,10 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
 
     states = []
     for requests in tables:
-        table = {"requests": iter(requests), "sockets": [connect(server.port) for _ in range(connections)]}
+        table = {
+            "requests": iter(requests),
+            "sockets": [connect(server.port) for _ in range(connections)],
+        }
         for each in table["sockets"]:
             selector.register(each, selectors.EVENT_READ, table)
         states.append(table)
@@ -98,15 +101,22 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
                 if ended or now - began > seconds or not send(table):
                     waiting, ended = waiting - 1, True
     elapsed = time.perf_counter() - began
-    used = [(cpu_seconds(pid) - before) * 1e6 / len(latencies) for pid, before in zip(pids, cpu, strict=True)]
+    used = [
+        (cpu_seconds(pid) - before) * 1e6 / len(latencies)
+        for pid, before in zip(pids, cpu, strict=True)
+    ]
     for each in sockets:
         each.close()
-    return Run(len(latencies) / elapsed, *(1000 * percentile(latencies, s) for s in (0.5, 0.99)), *used)
+    return Run(
+        len(latencies) / elapsed, *(1000 * percentile(latencies, s) for s in (0.5, 0.99)), *used
+    )
 
 
 def in_turn(rounds, warm_up=True, **cases):
     """Runs each case once a round, after a round to warm up, and takes the medians."""
-    runs = [{name: case() for name, case in cases.items()} for _ in range(rounds + warm_up)][warm_up:]
+    runs = [{name: case() for name, case in cases.items()} for _ in range(rounds + warm_up)][
+        warm_up:
+    ]
     return {
         name: Run(*map(statistics.median, zip(*(run[name] for run in runs), strict=True)))
         for name in cases

@@ -29,7 +29,9 @@ class Rig(ExitStack):
     """One PostgreSQL with its default settings, which flush each commit to disk."""
 
     def __enter__(self):
-        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="overtrick-bench-")))
+        self.folder = Path(
+            self.enter_context(tempfile.TemporaryDirectory(prefix="overtrick-bench-"))
+        )
         self.postgres = self.enter_context(PrivatePostgres(self.folder))
         self.postmaster = int((self.postgres.cluster / "postmaster.pid").read_text().split()[0])
         return self
@@ -37,7 +39,9 @@ class Rig(ExitStack):
     def site(self, stack, *flags, **settings):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         deployment = stack.enter_context(Deployment(new_database(self.postgres), folder))
-        return Site(self, deployment, deployment.serve(*flags, workers=2, rate_limit=10**6, **settings))
+        return Site(
+            self, deployment, deployment.serve(*flags, workers=2, rate_limit=10**6, **settings)
+        )
 
 
 class Site:

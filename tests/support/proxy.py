@@ -8,8 +8,8 @@ from contextlib import suppress
 class Proxy:
     def __init__(self, target):
         """`target` is a loopback port, or the path of a Unix socket."""
-        self.target, self.round_trips, self.passing = target, 0, threading.Event()
-        self.passing.set()
+        self.target, self.round_trips, self.answering = target, 0, threading.Event()
+        self.answering.set()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=512)
         self.port = self._listener.getsockname()[1]
         self._open = set()
@@ -24,7 +24,7 @@ class Proxy:
         return self
 
     def __exit__(self, *exception):
-        self.passing.set()
+        self.answering.set()
         with suppress(OSError):
             self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
@@ -44,17 +44,21 @@ class Proxy:
                 for tcp in (client, server) if is_port else (client,):
                     tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self._open |= {client, server}
-                back = threading.Thread(target=self._pump, args=[server, client, 0], daemon=True)
+                back = threading.Thread(
+                    target=self._pump, args=[server, client, False], daemon=True
+                )
                 back.start()
-                self._pump(client, server, 1)
+                self._pump(client, server, True)
                 back.join()
             self._open -= {client, server}
 
-    def _pump(self, source, sink, weight):
+    def _pump(self, source, sink, from_client):
         with suppress(OSError):
             while data := source.recv(65536):
-                self.round_trips += weight
-                self.passing.wait()
+                if from_client:
+                    self.round_trips += 1
+                else:
+                    self.answering.wait()
                 sink.sendall(data)
         for each in (source, sink):
             with suppress(OSError):

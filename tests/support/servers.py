@@ -64,6 +64,8 @@ def kill_postgres(cluster):
     for pid in (*children_of(postmaster), postmaster):
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
+    state = ["ps", "-o", "stat=", "-p", str(postmaster)]
+    eventually(lambda: subprocess.run(state, capture_output=True).stdout.strip()[:1] in (b"", b"Z"))
 
 
 def new_database(postgres):

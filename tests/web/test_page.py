@@ -43,7 +43,10 @@ def test_signing_in_by_hand(page, api, photograph):
 @pytest.mark.parametrize(
     ("variant", "house"),
     [
-        ("suicide", {"blind_nil": "true", "nil_pass": "2", "blind_nil_pass": "2", "deck": "jokers"}),
+        (
+            "suicide",
+            {"blind_nil": "true", "nil_pass": "2", "blind_nil_pass": "2", "deck": "jokers"},
+        ),
         ("two_player", {}),
         ("three_player", {}),
     ],
@@ -72,14 +75,18 @@ def test_a_game_against_bots(visit, api, photograph, variant, house):
         choice.wait_for_element_state("hidden")
     game = GameAt(api, page.url.rpartition("/")[2])
     assert game.view()["result"]["reason"] in ("max_hands", "floor")
-    assert {e["actor"] for e in game.events() if e["data"].get("card") and e["data"]["seat"] == 0} == {"seat"}
+    assert {
+        e["actor"] for e in game.events() if e["data"].get("card") and e["data"]["seat"] == 0
+    } == {"seat"}
     expect(page.locator(".total b").first).to_have_text(str(game.view()["result"]["scores"][0]))
     expect(page.get_by_role("alert")).to_be_empty()
 
 
 def test_replaying_a_game(visit, api, photograph):
     seats = [{"player": f"u_{n}", "bot": "standard"} for n in (17, 42, 58, 96)]
-    game = api.new_game(external_ref="match-81", seats=seats, rules={"max_hands": 6, "floor": None, "target": 999})
+    game = api.new_game(
+        external_ref="match-81", seats=seats, rules={"max_hands": 6, "floor": None, "target": 999}
+    )
     game.wait_for("game_ended")
     api.new_game(external_ref=MARKUP, seats=[{"player": MARKUP}, {}, {}, {}])
     page = visit("/games")
@@ -91,7 +98,9 @@ def test_replaying_a_game(visit, api, photograph):
     page.get_by_role("link", name="match-81").click()
     status = page.get_by_role("status")
     expect(status).to_contain_text("Won by")
-    lines = [n["text"] for h in game.get("scores").body["hands"] for s in h["sides"] for n in s["lines"]]
+    lines = [
+        n["text"] for h in game.get("scores").body["hands"] for s in h["sides"] for n in s["lines"]
+    ]
     expect(page.locator(".lines span")).to_have_text(lines)
     expect(page.get_by_role("img", name=re.compile("(Totals|Bags) by hand"))).to_have_count(2)
 
@@ -138,14 +147,18 @@ def test_a_spectator_follows_a_live_game(visit, api):
 def test_a_refused_move_is_shown_where_it_was_tried(visit, api):
     game = api.new_game(deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 1)
     game.post("plays", {"seat": 0, "card": "AS"})
-    expect(visit(f"/games/{game.id}").locator(".refused")).to_contain_text("Seat 0 tried to play AS")
+    expect(visit(f"/games/{game.id}").locator(".refused")).to_contain_text(
+        "Seat 0 tried to play AS"
+    )
 
 
 def test_auditing_files(visit, api, photograph):
     page = visit("/audit")
 
     def choose(name, text):
-        page.locator("[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+        page.locator("[type=file]").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        )
 
     ptn = (DATA / "standard.ptn").read_text()
     choose("renege.ptn", ptn.replace("CJ C7 C4 C5", "CJ C7 H2 C5").replace("SK ST H2", "SK ST C4"))

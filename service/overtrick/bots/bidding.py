@@ -56,7 +56,7 @@ def nil_chance(table: Outlook) -> float:
                     risk, 0.03 * max(0, exposure - 1) + (0, 0.02, 0.1, 0.55, 0.9)[min(place, 4)]
                 )
             else:
-                risk = 0.008 * max(0, exposure) ** 1.8 * (1.0, 1.1, 0.8)[place]
+                risk = 0.005 * max(0, exposure) ** 1.8 * (1.0, 1.1, 0.8)[place]
             chance *= max(0.0, 1 - risk)
     if table.partner is None:
         return chance**2
@@ -79,7 +79,9 @@ def choose_bid(table: Outlook, legal: Sequence[int]) -> int:
     contracts = [bid for bid in legal if not rules.is_nil(bid)]
     if not contracts:
         return 0
-    bid = min(contracts, key=lambda each: abs(each - expected + 0.1))
+    # A set costs far more than a bag, and covering a nil costs tricks.
+    margin = 0.7 if table.rules.is_nil(partner_bid) else 0.35
+    bid = min(contracts, key=lambda each: abs(each - expected + margin))
     contract = bid + (partner_bid or 0)
     wins_anyway = ours["score"] + 10 * contract >= rules.target and _deficit(table) < -60
     if 0 not in legal or not rules.is_nil(0) or rules.nil_points <= 0 or wins_anyway:

@@ -188,7 +188,7 @@ def _attack(table: Outlook, legal: list[str], nil: int, pressed: bool) -> str | 
         return (
             _duck(table, legal) if ducks and not last_chance and not (pressed and covered) else None
         )
-    if pressed or table.needs(table.side) > 1:
+    if pressed:
         return None
     if not table.trick:
         open_suits = [card for card in legal if table.pack.suit[card] not in table.void[nil]]

@@ -69,7 +69,7 @@ class PrivatePostgres:
             self._users = (self.folder / "users.lock").open("a")
             with self.in_control():
                 fcntl.flock(self._users, fcntl.LOCK_SH)
-                self._start()
+                self.start()
         except OSError as error:
             raise CannotStart(
                 f"Cannot use the data folder {self.folder} ({error.strerror}). "
@@ -92,7 +92,7 @@ class PrivatePostgres:
         """Starts the server again if it has died."""
         if not self._running():
             with self.in_control():
-                self._start()
+                self.start()
 
     @contextmanager
     def in_control(self) -> Iterator[None]:
@@ -126,12 +126,13 @@ class PrivatePostgres:
 
     def _answers(self) -> bool:
         """After a crash the file still says ready, while the last backends are exiting."""
-        if [line.strip() for line in self._pid_file()[7:8]] != ["ready"]:
+        if [line.strip() for line in self._pid_file()[7:8]] not in (["ready"], ["standby"]):
             return False
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.sockets / ".s.PGSQL.5432")) == 0
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """Returns once the server answers. Call it while in control."""
         launched, give_up = False, time.monotonic() + _PATIENCE_SECONDS
         while not ((running := self._running()) and self._answers()):
             if (launched and not running) or time.monotonic() > give_up:

@@ -1,0 +1,85 @@
+import typing
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from overtrick.client import Client, Problem, Unreachable, shapes
+from tests.support.games import ONE_SUIT_EACH
+from tests.support.proxy import Proxy
+from tests.support.servers import eventually
+from tests.support.spec import SPEC
+
+
+@pytest.fixture
+def client(api):
+    with Client(api.url, api.credential) as platform:
+        yield platform
+
+
+def test_every_move_and_the_result(client):
+    game = client.create_game(
+        rules={"blind_nil": True, "blind_nil_pass": 1}, deals=[ONE_SUIT_EACH]
+    )["id"]
+    client.bid(game, 0, blind=True, seat=0)
+    for seat in (1, 2, 3):
+        client.look(game, seat=seat)
+        client.bid(game, 3, seat=seat, turn=seat)
+    client.pass_cards(game, ["AC"], seat=0)
+    client.pass_cards(game, ["2H"], seat=2)
+    assert client.play(game, "2H", seat=0)["events"][0]["data"] == {"seat": 0, "card": "2H"}
+    assert client.game(game, seen_as=1, at=3)["you"]["legal"]["look"]
+    client.command(game, "forfeit", seat=1)
+    results, cursor = client.results()
+    assert (results, client.results(cursor)) == ([client.result(game)], ([], cursor))
+    assert client.bundle(game)["jws"] == results[0]["jws"]
+    assert (
+        client.draw(client.create_game(variant="two_player")["id"], True, seat=0)["game"]["turn"]
+        == 1
+    )
+
+
+def test_problems_are_exceptions(client):
+    game = client.create_game()["id"]
+    with pytest.raises(Problem) as refused:
+        client.bid(game, 3, seat=1)
+    assert (refused.value.status, refused.value.code) == (409, "not-your-turn")
+    with pytest.raises(Problem) as invalid:
+        client.play(game, "10h", seat=0)
+    assert list(invalid.value.errors) == ["card"]
+
+
+def test_a_command_whose_answer_is_lost_is_made_once(api, instance):
+    game = api.new_game()
+    with Proxy(instance.port) as proxy, ThreadPoolExecutor() as pool:
+        client = Client(f"http://127.0.0.1:{proxy.port}", api.credential)
+        proxy.answering.clear()
+        sent = pool.submit(client.bid, game.id, 3, seat=0)
+        eventually(lambda: game.view()["turn"] == 1)
+        proxy.cut()
+        proxy.answering.set()
+        assert [event["seq"] for event in sent.result()["events"]] == [4]
+    assert game.view()["seq"] == 4
+
+
+def test_a_server_that_stays_away_gives_the_key_to_retry_with():
+    with pytest.raises(Unreachable) as away:
+        Client("http://127.0.0.1:1", "otk_x", retry_seconds=0.2).bid("g", 3, idempotency_key="k")
+    assert away.value.idempotency_key == "k"
+
+
+def test_the_event_iterator_resumes_across_cut_connections(api, instance):
+    game = api.new_game(rules={"max_hands": 1}, seats=[{"bot": "standard"}] * 4, bot_pace_ms=1)
+    with Proxy(instance.port) as proxy:
+        client, seen = Client(f"http://127.0.0.1:{proxy.port}", api.credential), []
+        for event in client.events(game.id):
+            seen.append(event)
+            if event["seq"] % 7 == 0:
+                proxy.cut()
+        assert seen == game.events()
+        assert list(client.events(game.id, after=len(seen))) == []
+
+
+@pytest.mark.parametrize("name", ["Game", "Seat", "Side", "Trick", "You", "Legal", "Result"])
+def test_its_types_have_the_specs_fields(name):
+    described = SPEC["components"]["schemas"][name]["properties"]
+    assert set(typing.get_type_hints(getattr(shapes, name))) == set(described)
