@@ -62,7 +62,7 @@ class Settings:
     listen_url: str | None = _setting(None, str)
     data_dir: Path = _setting(platformdirs.user_data_path("overtrick"), _path)
     signing_key_file: Path | None = _setting(None, _path)
-    pool_size: int = _setting(8, _whole(1, 1000))
+    pool_size: int = _setting(10, _whole(1, 1000))
     database_timeout_seconds: int = _setting(5, _whole(1, 3600))
     cors_origins: tuple[str, ...] = _setting((), _origins)
     rate_limit: int = _setting(5000, _whole(1, 10**9))

@@ -32,23 +32,25 @@ def _overtrick():
 
 
 def _openspiel():
-    """Only the bids and plays are timed: not parsing, and not dealing."""
-    game, seconds = pyspiel.load_game("spades"), 0.0
+    """The rate over whole hands, and over the bids and plays alone. Parsing is never timed."""
+    game, dealing, playing = pyspiel.load_game("spades"), 0.0, 0.0
     for line in LINES.splitlines():
         (hand,) = json.loads(line)["hands"]
         # OpenSpiel's seat 0 always bids first.
         seats = [(hand["dealer"] + 1 + n) % 4 for n in range(4)]
-        state = game.new_initial_state()
-        for round_ in zip(*(hand["cards"][seat] for seat in seats), strict=True):
-            for card in round_:
-                state.apply_action(CARDS.index(card))
+        rounds = zip(*(hand["cards"][seat] for seat in seats), strict=True)
+        deal = [CARDS.index(card) for cards in rounds for card in cards]
         actions = [52 + hand["bids"][seat] for seat in seats] + [*map(CARDS.index, hand["plays"])]
         began = time.perf_counter()
+        state = game.new_initial_state()
+        for action in deal:
+            state.apply_action(action)
+        dealt = time.perf_counter()
         for action in actions:
             assert action in state.legal_actions()
             state.apply_action(action)
-        seconds += time.perf_counter() - began
-    return MOVES / seconds
+        dealing, playing = dealing + dealt - began, playing + time.perf_counter() - dealt
+    return MOVES / (dealing + playing), MOVES / playing
 
 
 def _command_line(path, cores):
@@ -63,10 +65,13 @@ def _command_line(path, cores):
 
 
 def run(report, rig, rounds):
-    runs = [(_overtrick(), _openspiel()) for _ in range(2 * rounds + 1)]
-    ours, theirs = map(statistics.median, zip(*runs, strict=True))
-    report("Moves a second: audited, OpenSpiel", f"{ours:.0f}, {theirs:.0f}")
-    report("RATIO to OpenSpiel", f"{ours / theirs:.2f}")
+    runs = [(_overtrick(), *_openspiel()) for _ in range(4 * rounds + 1)]
+    ours, whole, moves_only = map(statistics.median, zip(*runs, strict=True))
+    report("Moves audited a second", f"{ours:.0f}")
+    report(f"RATIO to OpenSpiel ({whole:.0f}/s)", f"{ours / whole:.2f}")
+    report(
+        f"RATIO to OpenSpiel without its dealing ({moves_only:.0f}/s)", f"{ours / moves_only:.2f}"
+    )
     with tempfile.TemporaryDirectory() as folder:
         path, cores = Path(folder) / "hands.jsonl", sorted(os.sched_getaffinity(0))
         path.write_bytes(LINES * 40)

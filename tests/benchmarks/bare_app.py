@@ -8,7 +8,7 @@ from psycopg_pool import ConnectionPool
 
 app = Flask(__name__)
 pool = ConnectionPool(
-    os.environ["DATABASE_URL"], min_size=8, kwargs={"autocommit": True}, open=True
+    os.environ["DATABASE_URL"], min_size=10, kwargs={"autocommit": True}, open=True
 )
 
 

@@ -1,6 +1,8 @@
 """Commands a second, beside bare Flask and eventsourcing; and what one command costs."""
 
+import os
 import random
+import signal
 import socket
 import subprocess
 import sys
@@ -21,7 +23,7 @@ from tests.benchmarks.rig import ENDLESS, TABLES, Site, some_move
 from tests.support.proxy import in_front_of
 from tests.support.servers import ROOT, environment
 
-HANDS = 10
+HANDS = 6
 
 
 @contextmanager
@@ -31,11 +33,12 @@ def gunicorn(app, url, setup):
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         flags = ["-w2", "-kgevent", "--keep-alive=75", "--log-level=error", "--no-control-socket"]
         line = [sys.executable, "-m", "gunicorn", *flags, f"-bfd://{listener.fileno()}", app]
-        with subprocess.Popen(line, env=env, cwd=ROOT, pass_fds=[listener.fileno()]) as process:
+        options = {"pass_fds": [listener.fileno()], "start_new_session": True}
+        with subprocess.Popen(line, env=env, cwd=ROOT, **options) as process:
             try:
                 yield SimpleNamespace(port=listener.getsockname()[1], process=process)
             finally:
-                process.terminate()
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def rivals_game(game_id):

@@ -69,7 +69,7 @@ def application():
     address = conninfo_to_dict(os.environ["DATABASE_URL"])
     env = {f"POSTGRES_{name.upper()}": value for name, value in address.items()}
     env |= {"PERSISTENCE_MODULE": "eventsourcing.postgres", "POSTGRES_PASSWORD": "unused"}
-    env |= {"POSTGRES_POOL_SIZE": "8", "POSTGRES_MAX_OVERFLOW": "0"}
+    env |= {"POSTGRES_POOL_SIZE": "10", "POSTGRES_MAX_OVERFLOW": "0"}
     return Tables(env | {"AGGREGATE_CACHE_MAXSIZE": "1000", "DEEPCOPY_FROM_AGGREGATE_CACHE": "n"})
 
 

@@ -6,11 +6,13 @@ from tests.benchmarks.load import in_turn, request
 from tests.benchmarks.rig import TABLES
 
 _COPY = """
-WITH copies AS (SELECT g.id AS old, overlay(gen_random_uuid()::text PLACING '00' FROM 1)::uuid AS new,
-                       (SELECT max(position) FROM results) + row_number() OVER () AS position
-                FROM games g, generate_series(1, %(times)s) WHERE g.id = ANY(%(models)s::uuid[])),
+WITH copies AS (
+    SELECT g.id AS old, overlay(gen_random_uuid()::text PLACING '00' FROM 1)::uuid AS new,
+        (SELECT max(position) FROM results) + row_number() OVER () AS position
+    FROM games g, generate_series(1, %(times)s) WHERE g.id = ANY(%(models)s::uuid[])),
 copied AS (
-    INSERT INTO games (id, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed)
+    INSERT INTO games (id, tenant_id, secret, request, scripted, status, seq, hash,
+        last_event_at, timed)
     SELECT new, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed
     FROM copies JOIN games ON id = old RETURNING id, tenant_id, number),
 seated AS (
@@ -22,7 +24,8 @@ logged AS (
 keyed AS (
     INSERT INTO idempotency_keys SELECT new, first_seq, last_seq, key, request
     FROM copies JOIN idempotency_keys ON game_id = old ORDER BY new, first_seq)
-INSERT INTO results SELECT new, tenant_id, c.position, jws FROM copies c JOIN results ON game_id = old
+INSERT INTO results SELECT new, tenant_id, c.position, jws
+FROM copies c JOIN results ON game_id = old
 """
 
 
@@ -49,7 +52,7 @@ def run(report, rig, rounds):
         def hand(number):
             # A hand is over in a moment, so each table plays it in three games.
             return site.drive(
-                [sum((site.game(1, number) for _ in range(3)), []) for _ in range(TABLES)]
+                [[each for _ in range(3) for each in site.game(1, number)] for _ in range(TABLES)]
             )
 
         runs = in_turn(rounds, first=lambda: hand(1), thirtieth=lambda: hand(30))

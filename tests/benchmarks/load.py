@@ -1,7 +1,9 @@
 """A load generator that takes little CPU: its requests are made ready before the clock starts."""
 
 import os
+import random
 import selectors
+import signal
 import socket
 import statistics
 import time
@@ -13,7 +15,7 @@ from typing import NamedTuple
 import orjson
 
 from tests.support.http import ROUTE_OF
-from tests.support.servers import children_of
+from tests.support.servers import children_of, eventually
 
 
 class Run(NamedTuple):
@@ -65,9 +67,30 @@ def percentile(values, share):
     return sorted(values)[int(share * (len(values) - 1))]
 
 
+def _spread(server, count):
+    """Connections in random order, as many to each worker.
+
+    Left to itself, one worker often accepts nearly all of a burst, and the rate then halves.
+    """
+    workers, sockets = eventually(lambda: _both_workers(server)), []
+    for index, resting in enumerate(workers):
+        os.kill(resting, signal.SIGSTOP)
+        for _ in range(index, count, 2):
+            sockets.append(connect(server.port))
+            sockets[-1].sendall(b"HEAD /healthz HTTP/1.1\r\nHost: bench\r\n\r\n")
+            sockets[-1].recv(4096)
+        os.kill(resting, signal.SIGCONT)
+    return random.sample(sockets, count)
+
+
+def _both_workers(server):
+    workers = children_of(server.process.pid)
+    return workers if len(workers) == 2 else None
+
+
 def drive(server, tables, postmaster, connections=1, seconds=600):
     """Each table sends its (seat, request) pairs one at a time, until one table has none left."""
-    selector, latencies, sockets = selectors.DefaultSelector(), [], []
+    selector, latencies = selectors.DefaultSelector(), []
 
     def send(table):
         if (entry := next(table["requests"], None)) is None:
@@ -76,16 +99,12 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
         table["sockets"][entry[0] % connections].sendall(entry[1])
         return True
 
-    states = []
-    for requests in tables:
-        table = {
-            "requests": iter(requests),
-            "sockets": [connect(server.port) for _ in range(connections)],
-        }
-        for each in table["sockets"]:
-            selector.register(each, selectors.EVENT_READ, table)
-        states.append(table)
-        sockets += table["sockets"]
+    states, sockets = [], _spread(server, len(tables) * connections)
+    for index, requests in enumerate(tables):
+        own = sockets[index * connections : (index + 1) * connections]
+        states.append({"requests": iter(requests), "sockets": own})
+        for each in own:
+            selector.register(each, selectors.EVENT_READ, states[-1])
     pids = server.process.pid, postmaster
     cpu, began = [cpu_seconds(pid) for pid in pids], time.perf_counter()
     waiting, ended = sum(map(send, states)), None

@@ -1,4 +1,3 @@
-import os
 import re
 import signal
 import stat
@@ -81,7 +80,7 @@ def test_demo_plays_a_game_and_verifies_it(tmp_path):
     done = overtrick("demo", env={"TMPDIR": tmp_path})
     assert (done.returncode, done.stderr) == (0, "")
     assert re.search(r"Hand +Side.*Result: a win for side \d.*Verified", done.stdout, re.DOTALL)
-    assert os.listdir(tmp_path) == []
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_unmigrated_database_is_refused_until_it_is_migrated(postgres, signer):

@@ -1,11 +1,9 @@
 """What every operation goes through: authentication, limits, parsing, and errors as problems."""
 
-from flask import Response
-
 from overtrick.api import parsing
 from overtrick.api.operations import Call, Json, Operation
 from overtrick.api.rate_limit import RateLimit
-from overtrick.api.responses import json_response, no_content, problem_response
+from overtrick.api.responses import Reply, json_response, no_content, problem_response
 from overtrick.rules.variants import InvalidSetup
 from overtrick.tables import access, credentials
 from overtrick.tables.problems import Problem, invalid, unauthorized
@@ -18,7 +16,7 @@ class Dispatcher:
         self._service = service
         self._rate_limit = RateLimit(service.settings.rate_limit)
 
-    def __call__(self, operation: Operation, environ: Json, path: dict[str, str]) -> Response:
+    def __call__(self, operation: Operation, environ: Json, path: dict[str, str]) -> Reply:
         environ["overtrick.operation"] = operation.id
         try:
             return self._answer(operation, environ, path)
@@ -36,7 +34,7 @@ class Dispatcher:
             problem = Problem("internal-error", "Something went wrong on our side.")
         return problem_response(problem)
 
-    def _answer(self, operation: Operation, environ: Json, path: dict[str, str]) -> Response:
+    def _answer(self, operation: Operation, environ: Json, path: dict[str, str]) -> Reply:
         call = Call(self._service, environ, path)
         if operation.public:
             return self._handle(operation, call)
@@ -67,7 +65,7 @@ class Dispatcher:
                 credentials.authenticate(self._service, bearer)
             raise
 
-    def _handle(self, operation: Operation, call: Call) -> Response:
+    def _handle(self, operation: Operation, call: Call) -> Reply:
         answer = operation.handler(call)
         if isinstance(answer, dict):
             return json_response(answer, operation.status)

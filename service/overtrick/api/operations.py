@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from flask import Response
 from marshmallow import Schema
 
+from overtrick.api.responses import Reply
 from overtrick.api.schemas.queries import NoQuery
 from overtrick.tables.access import Caller
 from overtrick.tables.service import Service
@@ -33,7 +33,7 @@ class Call:
         return self.credential
 
 
-Handler = Callable[[Call], Json | Response | None]
+Handler = Callable[[Call], Json | Reply | None]
 
 
 @dataclass(frozen=True)

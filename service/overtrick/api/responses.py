@@ -1,6 +1,9 @@
 """JSON answers and problem documents."""
 
+from collections.abc import Iterable
+from http import HTTPStatus
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import orjson
 from flask import Response
@@ -8,10 +11,23 @@ from flask import Response
 from overtrick.tables.problems import Problem
 
 PROBLEM_TYPE = "application/problem+json"
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+
+Reply = WSGIApplication
+"""Flask's `Response` is one too."""
 
 
-def json_response(body: Any, status: int = 200, media_type: str = "application/json") -> Response:
-    return Response(orjson.dumps(body), status, content_type=media_type)
+def json_response(
+    body: Any, status: int, *headers: tuple[str, str], media_type: str = "application/json"
+) -> Reply:
+    content = orjson.dumps(body)
+    sent = [("Content-Type", media_type), ("Content-Length", str(len(content))), *headers]
+
+    def reply(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(_STATUS_LINES[status], sent)
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else [content]
+
+    return reply
 
 
 def no_content() -> Response:
@@ -20,10 +36,9 @@ def no_content() -> Response:
     return response
 
 
-def problem_response(problem: Problem) -> Response:
-    response = json_response(problem.document(), problem.status, PROBLEM_TYPE)
+def problem_response(problem: Problem, *headers: tuple[str, str]) -> Reply:
     if problem.status in (429, 503):
-        response.headers["Retry-After"] = "1"
+        headers += (("Retry-After", "1"),)
     if problem.status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    return response
+        headers += (("WWW-Authenticate", "Bearer"),)
+    return json_response(problem.document(), problem.status, *headers, media_type=PROBLEM_TYPE)

@@ -180,7 +180,7 @@ class HandAudit:
         elif doubtful and not self._still_refused(seat, card):
             return
         elif refusal.code == "must-follow-suit":
-            could = names(hand.held[seat] & hand.pack.followers[hand.trick[0]])
+            could = names(hand.held[seat] & hand.pack.of_suit[hand.pack.suit[hand.trick[0]]])
             deed = f"reneged: it played {card} while holding {' '.join(could)}"
         self._refuse(refusal, deed, seat, len(hand.winners) + 1)
 

@@ -16,7 +16,7 @@ def audit_history(history: History, breathe: Callable[[], None] = lambda: None) 
     """`breathe` is called often, so that a server can let other requests through."""
     rules, first = history.rules, history.first_hand
     verdict = Verdict(history.variant, rules, history.scores, history.bags, notes=history.notes[:])
-    end = ending(rules, first - 1, history.scores, [0] * rules.players)
+    end = ending(rules, first - 1, history.scores, (0,) * rules.players)
     score_known, dealer = True, None
 
     def find(code: str, detail: str, hand: int | None, seat: int | None = None) -> None:

@@ -42,9 +42,9 @@ def _history(document: Any) -> History:
     variant = given.get("variant", DEFAULT_VARIANT)
     if variant is not DEFAULT_VARIANT:
         variant = words.name(str(variant) if isinstance(variant, str) else "")
-    scores, bags = (_list(given, (), key, words.number) for key in ("scores", "bags"))
+    scores, bags = _list(given, (), "scores", words.number), _list(given, (), "bags", words.number)
     try:
-        rules = resolve_rules(variant, _options(given.get("rules", {})))
+        rules = _rules(variant, given.get("rules", {}))
         totals, counts = standing(rules, scores, bags)
     except InvalidSetup as error:
         raise _Fault(tuple(error.field.split(".")), str(error).rstrip(".")) from None
@@ -61,21 +61,30 @@ def _history(document: Any) -> History:
     return History(variant, rules, totals, counts, hands, first, result, notes)
 
 
+def _rules(variant: str, given: Any) -> Rules:
+    """A file's histories mostly share their rules, so the last few are remembered."""
+    try:
+        return _remembered_rules(variant, **given)
+    except TypeError:  # It is no object, or holds a list.
+        return _resolved(variant, given)
+
+
+def _resolved(variant: str, given: Any) -> Rules:
+    return resolve_rules(variant, _options(given))
+
+
+@lru_cache(maxsize=64, typed=True)
+def _remembered_rules(variant: str, /, **given: Any) -> Rules:
+    return _resolved(variant, given)
+
+
 def _options(given: Any) -> Json:
     if not isinstance(given, dict):
         raise _Fault(("rules",), "rules must be an object of options")
     options = {_key(key): value for key, value in given.items()}
     if len(options) < len(given):
         raise _Fault(("rules",), "an option is given twice")
-    return {k: v if type(v) is int else _option_value(v) for k, v in options.items()}
-
-
-def _option_value(value: Any) -> Any:
-    short = type(value) is str and len(value) < 40
-    return _known_spelling(value) if short else words.option_value(value)
-
-
-_known_spelling = lru_cache(maxsize=256)(words.option_value)
+    return {name: words.option_value(value) for name, value in options.items()}
 
 
 def _key(key: str) -> str:
@@ -138,6 +147,8 @@ def _object(document: Any, path: Path, known: frozenset[str], notes: list[str]) 
     """The known keys that are not null. A key that looks like a mistyped one gets a note."""
     if not isinstance(document, dict):
         raise _Fault(path, f"expected an object, not {quote(document)}")
+    if document.keys() <= known and None not in document.values():
+        return document
     given, seen = {}, set()
     for spelling, value in document.items():
         key = spelling if spelling in known else _key(spelling)
@@ -166,6 +177,8 @@ def _word(value: Any, path: Path, reading: Callable[[Any], T]) -> T:
 
 
 def _items(value: Any, path: Path) -> list[Any]:
+    if type(value) is list and len(value) <= _LONGEST_LIST:
+        return value
     items = _word(value, path, words.split) if isinstance(value, str) else value
     if not isinstance(items, list):
         raise _Fault(path, f"expected a list, not {quote(value)}")
@@ -184,7 +197,11 @@ def _list(
     if size and items and len(items) != size:
         cause = f"{key} needs one entry for each of the {size} {each}s, and has {len(items)}"
         raise _Fault(path, cause)
-    return [_word(item, (*path, n), reading) for n, item in enumerate(items)] or None
+    try:
+        return list(map(reading, items)) or None
+    except words.BadWord:
+        # Again, slowly, to say which entry it is.
+        return [_word(item, (*path, n), reading) for n, item in enumerate(items)]
 
 
 def _seat(rules: Rules, value: Any, path: Path) -> int:

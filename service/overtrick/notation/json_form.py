@@ -24,6 +24,10 @@ def starts(line: str) -> bool:
     return _START.match(line) is not None
 
 
+def _has_hands(line: str) -> bool:
+    return '"hands":' in line or _HAS_HANDS.search(line) is not None
+
+
 def documents(lines: Iterable[Line]) -> Iterator[Line | None]:
     """The lines of each document, followed by None.
 
@@ -32,7 +36,7 @@ def documents(lines: Iterable[Line]) -> Iterator[Line | None]:
     """
     depth = 0
     for number, line in lines:
-        whole = line[:1] == "{" and line.rstrip(",")[-1:] == "}" and _HAS_HANDS.search(line)
+        whole = line[:1] == "{" and line.endswith(("}", "},")) and _has_hands(line)
         if whole and line.count("{") == line.count("}"):
             if depth:
                 yield None

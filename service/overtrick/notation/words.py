@@ -1,6 +1,7 @@
 """Cards, bids and numbers as people type them."""
 
 import re
+from operator import itemgetter
 from typing import Any
 
 from overtrick.notation.history import quote
@@ -57,7 +58,9 @@ def card(word: Any) -> str:
 def clean_cards(words: Any) -> list[str] | None:
     """The common case at speed: a list in which each card is spelt in capitals."""
     try:
-        return [_SPELLINGS[word] for word in words] if type(words) is list else None
+        return (
+            list(itemgetter(*words)(_SPELLINGS)) if type(words) is list and len(words) > 1 else None
+        )
     except (KeyError, TypeError):
         return None
 
@@ -82,6 +85,8 @@ def flag(word: Any) -> bool:
 
 def bid(word: Any) -> tuple[int | None, bool]:
     """The tricks bid (None if no bid was made), and whether the bid was blind."""
+    if type(word) is int and 0 <= word < 100:
+        return word, False
     if word is None:
         return None, False
     if isinstance(word, str):

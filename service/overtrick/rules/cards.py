@@ -8,6 +8,7 @@ SUIT_NAMES = {"C": "club", "D": "diamond", "H": "heart", "S": "spade"}
 JOKERS = ("LJ", "BJ")
 CARDS = (*(rank + suit for suit in SUITS for rank in RANKS), *JOKERS)
 BIT = {card: 1 << index for index, card in enumerate(CARDS)}
+ALL_BUT = {card: (1 << len(CARDS)) - 1 - bit for card, bit in BIT.items()}
 
 
 def bits(cards: Iterable[str]) -> int:
@@ -41,7 +42,6 @@ class Deck:
         self.rank.update({card: len(RANKS) + n for n, card in enumerate(top_trumps)})
         self.of_suit = {suit: bits(c for c in CARDS if self.suit[c] == suit) for suit in SUITS}
         self.spades = self.of_suit["S"]
-        self.followers = {card: self.of_suit[self.suit[card]] for card in CARDS}
         self.strength = {led: {c: self._strength(c, led) for c in CARDS} for led in SUITS}
 
     def _strength(self, card: str, led: str) -> int:
@@ -51,7 +51,12 @@ class Deck:
 
     def winning_place(self, trick: Sequence[str]) -> int:
         """The place, from the lead, of the card that is winning the trick."""
-        return trick.index(max(trick, key=self.strength[self.suit[trick[0]]].__getitem__))
+        best = trick[0]
+        strength = self.strength[self.suit[best]]
+        for card in trick:
+            if strength[card] > strength[best]:
+                best = card
+        return trick.index(best)
 
     def lowest_club(self, held: int) -> int:
         clubs = held & self.of_suit["C"]

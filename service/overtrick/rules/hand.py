@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from overtrick.rules.cards import BIT, bits
+from overtrick.rules.cards import ALL_BUT, BIT, bits
 from overtrick.rules.options import Rules
 
 
@@ -22,6 +22,7 @@ class Hand:
         "dealer",
         "held",
         "leader",
+        "length",
         "number",
         "pack",
         "phase",
@@ -48,7 +49,7 @@ class Hand:
         withheld: Sequence[bool],
     ) -> None:
         self.rules, self.pack, self.players = rules, rules.pack, rules.players
-        self.number, self.dealer = number, dealer
+        self.number, self.dealer, self.length = number, dealer, rules.tricks
         self.held = held
         self.stock = list(stock)
         self.withheld = list(withheld)
@@ -70,7 +71,7 @@ class Hand:
 
     @property
     def played_out(self) -> bool:
-        return len(self.winners) == self.rules.tricks
+        return len(self.winners) == self.length
 
     def leader_of(self, trick: int) -> int:
         """Tricks count from 1."""
@@ -98,19 +99,19 @@ class Hand:
         self.pass_or_play()
 
     def play(self, seat: int, card: str) -> None:
-        bit = BIT[card]
-        self.held[seat] &= ~bit
-        if bit & self.pack.spades:
+        self.held[seat] &= ALL_BUT[card]
+        if not self.spades_broken and self.pack.suit[card] == "S":
             self.spades_broken = True
-        self.trick.append(card)
-        self.to_act = None if len(self.trick) == self.players else (seat + 1) % self.players
+        trick, players = self.trick, self.players
+        trick.append(card)
+        self.to_act = None if len(trick) == players else (seat + 1) % players
 
     def take_trick(self, winner: int) -> None:
         self.plays += self.trick
         self.trick = []
         self.winners.append(winner)
         self.tricks[winner] += 1
-        self.to_act = None if len(self.winners) == self.rules.tricks else winner
+        self.to_act = None if len(self.winners) == self.length else winner
 
     def begin_play(self, leader: int) -> None:
         self.phase = "playing"

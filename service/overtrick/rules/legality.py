@@ -70,29 +70,33 @@ def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
     if len(cards) != size or len(set(cards)) != size:
         return Refusal("illegal-pass", f"A pass here is {count(size, 'different card')}.")
     for card in cards:
-        if not hand.held[seat] & BIT.get(card, 0):
+        if not hand.held[seat] & BIT[card]:
             return _not_held(card)
     return None
 
 
 def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:
-    held, bit, pack = hand.held[seat], BIT.get(card, 0), hand.pack
-    if not held & bit:
+    held, pack = hand.held[seat], hand.pack
+    if not held & BIT[card]:
         return _not_held(card)
+    suit = pack.suit[card]
     if hand.trick:
-        led = pack.followers[hand.trick[0]]
-        if bit & led:
+        led = pack.suit[hand.trick[0]]
+        if suit == led:
             return None
-        if held & led:
-            return _MUST_FOLLOW[pack.suit[hand.trick[0]]]
-    elif not hand.winners and (club := hand.club_to_lead()) and bit != club:
+        if held & pack.of_suit[led]:
+            return _MUST_FOLLOW[led]
+    elif not hand.winners and (club := hand.club_to_lead()) and BIT[card] != club:
         return Refusal("must-lead-club", f"The lowest club, {names(club)[0]}, must be led first.")
-    if bit & pack.spades and held & ~pack.spades:
-        if not hand.trick and not hand.spades_broken and hand.rules.break_spades:
-            return _NOT_BROKEN
-        if not hand.winners and not hand.rules.trump_first_trick:
-            return _NO_TRUMP_YET
-    return None
+    if suit != "S":
+        return None
+    if not hand.trick and not hand.spades_broken and hand.rules.break_spades:
+        barred = _NOT_BROKEN
+    elif not hand.winners and not hand.rules.trump_first_trick:
+        barred = _NO_TRUMP_YET
+    else:
+        return None
+    return barred if held & ~pack.spades else None
 
 
 def _not_held(card: str) -> Refusal:

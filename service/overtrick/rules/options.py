@@ -124,6 +124,14 @@ class Rules:
     )
     boston_wins: bool = _house(False, "A side that takes every trick of a hand wins the game.")
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, since rules are the key of several caches on the path of every move."""
+        return hash(tuple(self.as_dict().values()))
+
     @cached_property
     def pack(self) -> Deck:
         return deck_for(self.deck, self.players)

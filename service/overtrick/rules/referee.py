@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import combinations
 from typing import Any
 
-from overtrick.rules.cards import names
+from overtrick.rules.cards import BIT, names
 from overtrick.rules.commands import Bid, Draw, Look, Move, Pass, Play
 from overtrick.rules.events import Event, GameStarted
 from overtrick.rules.game import Game
@@ -72,8 +72,13 @@ class Referee:
         return moves
 
     def submit(self, move: Move) -> None:
-        """Makes the move, or raises `IllegalMove` and changes nothing."""
+        """Makes the move, or raises `IllegalMove` (`ValueError` if it is malformed)."""
         check_seat(self._game.rules, move.seat, "seat")
+        named = [move.card] if isinstance(move, Play) else getattr(move, "cards", ())
+        if unknown := [card for card in named if card not in BIT]:
+            raise ValueError(f"{unknown[0]!r} is not a card; write rank then suit, such as 'TH'")
+        if isinstance(move, Bid) and type(move.tricks) is not int:
+            raise ValueError(f"a bid is a whole number, not {move.tricks!r}")
         outcome = judge(self._game, move)
         if isinstance(outcome, Refusal):
             raise IllegalMove(outcome.code, outcome.detail)

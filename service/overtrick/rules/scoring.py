@@ -1,6 +1,7 @@
 """The score of one hand, with a line for each reason."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from overtrick.rules.options import Rules
@@ -51,16 +52,21 @@ def score_hand(
     """
     scores = []
     for side, seats in enumerate(rules.sides):
-        taken = sum([tricks[seat] for seat in seats])
+        taken = by_nils = 0
+        nil_lines = []
+        for seat in seats:
+            taken += tricks[seat]
+            if rules.is_nil(bids[seat]):
+                by_nils += tricks[seat]
+                nil_lines.append(_nil_line(rules, seat, blind[seat], tricks[seat]))
         contract = contract_of(seats, bids)
         bags_after = bags[side]
         if contract is None:
             lines = [Line("tricks", 10 * taken, f"No bidding: took {count(taken, 'trick')}.")]
         else:
-            nils = [seat for seat in seats if rules.is_nil(bids[seat])]
-            counted, new_bags = _count_tricks(rules, contract, taken, sum(tricks[s] for s in nils))
+            counted, new_bags = _count_tricks(rules, contract, taken, by_nils)
             lines = [_contract_line(rules, contract, counted)] if contract else []
-            lines += [_nil_line(rules, seat, blind[seat], tricks[seat]) for seat in nils]
+            lines += nil_lines
             if new_bags:
                 bags_after, bag_lines = _add_bags(rules, bags_after, new_bags, counted >= contract)
                 lines += bag_lines
@@ -80,6 +86,7 @@ def _count_tricks(rules: Rules, contract: int, taken: int, by_nils: int) -> tupl
     return counted, max(0, taken - contract)
 
 
+@lru_cache(maxsize=4096)
 def _contract_line(rules: Rules, contract: int, counted: int) -> Line:
     story = f"Bid {contract} and took {counted} toward it"
     if counted < contract:
@@ -97,14 +104,15 @@ def _nil_line(rules: Rules, seat: int, blind: bool, taken: int) -> Line:
     return Line(rule, stake, f"Seat {seat} bid {name} and made it.")
 
 
-def _add_bags(rules: Rules, before: int, new: int, made: bool) -> tuple[int, list[Line]]:
+@lru_cache(maxsize=4096)
+def _add_bags(rules: Rules, before: int, new: int, made: bool) -> tuple[int, tuple[Line, ...]]:
     if made:
-        lines = [Line("bags", new * rules.bag_points, f"{count(new, 'bag')}.")]
+        earned = Line("bags", new * rules.bag_points, f"{count(new, 'bag')}.")
     else:
-        lines = [Line("bags", 0, f"{count(new, 'bag')}, worth nothing on a set.")]
+        earned = Line("bags", 0, f"{count(new, 'bag')}, worth nothing on a set.")
     bags, limit = before + new, rules.bag_limit
     if limit is None or bags < limit:
-        return bags, lines
+        return bags, (earned,)
     penalties, left = divmod(bags, limit) if rules.bag_overflow == "carry" else (1, 0)
     penalty = Line("bag_penalty", -rules.bag_penalty, f"Reached {count(limit, 'bag')}.")
-    return left, lines + [penalty] * penalties
+    return left, (earned, *[penalty] * penalties)

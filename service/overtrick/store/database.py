@@ -6,18 +6,23 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import orjson
 import psycopg
+from gevent import monkey
+from gevent.socket import wait_read
+from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import set_json_loads
 from psycopg.types.string import TextLoader
+from psycopg.waiting import Ready, Wait
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 Row = tuple[Any, ...]
 Params = Mapping[str, Any] | None
-Connection = psycopg.Connection[Row]
+T = TypeVar("T")
 
 NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 # A primary that was demoted answers, but cannot be written to.
@@ -33,6 +38,40 @@ _NETWORK = {
 
 class Unavailable(Exception):
     """The database cannot be reached. A write that was under way may or may not have committed."""
+
+
+class Connection(psycopg.Connection[Row]):
+    @cached_property
+    def _cursor(self) -> psycopg.Cursor[Row]:
+        """A cursor that runs the same statement again keeps its adapters."""
+        return self.cursor()
+
+    def fetch(self, statement: str, params: Params) -> list[Row]:
+        cursor = self._cursor.execute(statement, params)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
+        """Under gevent, waits on its loop directly: psycopg's way builds a poller each time."""
+        if args or kwargs or not monkey.is_module_patched("socket"):
+            return super().wait(gen, *args, **kwargs)
+        try:
+            wanted = next(gen)
+            while wanted == Wait.R:
+                wait_read(self.pgconn.socket)
+                wanted = gen.send(Ready.R)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+        return super().wait(_resumed(gen, wanted))
+
+
+def _resumed(gen: PQGen[T], wanted: Wait) -> PQGen[T]:
+    try:
+        while True:
+            wanted = gen.send((yield wanted))
+    except StopIteration as done:
+        result: T = done.value
+        return result
 
 
 def rfc3339(column: str) -> str:
@@ -51,7 +90,7 @@ def _connect_options(url: str) -> dict[str, Any]:
 
 def connect(url: str) -> Connection:
     try:
-        connection = psycopg.connect(url, **_connect_options(url))
+        connection = Connection.connect(url, **_connect_options(url))
         _configure(connection)
     except _AWAY as error:
         raise Unavailable(" ".join(str(error).partition("\n")[0].split())) from None
@@ -63,6 +102,10 @@ def _configure(connection: Connection) -> None:
     connection.adapters.register_loader("uuid", TextLoader)
     if behind_pooler(connection):
         connection.prepare_threshold = None
+    else:
+        # Each statement is written for an index. A plan made while a table was small would
+        # otherwise go on scanning it as it grows, and compiling a plan never pays here.
+        connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off")
 
 
 def behind_pooler(connection: Connection) -> bool:
@@ -86,17 +129,12 @@ class Session:
         return found[0][0] if found else None
 
 
-def _fetch(connection: Connection, statement: str, params: Params) -> list[Row]:
-    cursor = connection.execute(statement, params)
-    return cursor.fetchall() if cursor.rownumber is not None else []
-
-
 class _Transaction(Session):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def rows(self, statement: str, params: Params = None) -> list[Row]:
-        return _fetch(self._connection, statement, params)
+        return self._connection.fetch(statement, params)
 
 
 class Database(Session):
@@ -104,6 +142,7 @@ class Database(Session):
         """`timeout` bounds each use of a connection, in seconds."""
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
+            connection_class=Connection,
             min_size=1,
             max_size=size,
             kwargs=_connect_options(url),
@@ -123,7 +162,7 @@ class Database(Session):
     def rows(self, statement: str, params: Params = None) -> list[Row]:
         connection = self._borrow()
         try:
-            return _fetch(connection, statement, params)
+            return connection.fetch(statement, params)
         except _AWAY as error:
             raise self._lost(connection, error) from error
         finally:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from overtrick.record.codec import Json
 from overtrick.store.database import Session, rfc3339
 
-AS_JSON = f"""
-    json_agg(json_build_array(e.seq, e.type, e.version, {rfc3339("e.at")}, e.actor, e.data,
-                              encode(e.hash, 'hex'), e.excused_ms) ORDER BY e.seq)"""
+_COLUMNS = f"""e.seq, e.type, e.version, {rfc3339("e.at")}, e.actor, e.data,
+               encode(e.hash, 'hex'), e.excused_ms"""
+AS_JSON = f"json_agg(json_build_array({_COLUMNS}) ORDER BY e.seq)"
 
 
-def stored_form(game_id: str, rows: list[list[object]] | None) -> list[Json]:
-    """From what `AS_JSON` selects, the events exactly as they were hashed."""
+def stored_form(game_id: str, rows: Sequence[Sequence[object]] | None) -> list[Json]:
+    """The events exactly as they were hashed."""
     events = []
     for seq, type_, version, at, actor, data, hash_, excused in rows or ():
         event = {"game": game_id, "seq": seq, "type": type_, "version": version, "at": at}
@@ -30,6 +30,15 @@ def between(
             WHERE game_id = %(game)s AND seq BETWEEN %(first)s::int AND %(last)s::int
               AND (%(types)s::text[] IS NULL OR type = ANY(%(types)s))""",
         {"game": game_id, "first": first, "last": last, "types": types and list(types)},
+    )
+    return stored_form(game_id, rows)
+
+
+def since(db: Session, game_id: str, first: int, limit: int) -> list[Json]:
+    rows = db.rows(
+        f"""SELECT {_COLUMNS} FROM events e WHERE game_id = %(game)s AND seq >= %(first)s::int
+            ORDER BY seq LIMIT {limit:d}""",
+        {"game": game_id, "first": first},
     )
     return stored_form(game_id, rows)
 

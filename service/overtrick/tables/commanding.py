@@ -17,7 +17,7 @@ from overtrick.tables import access
 from overtrick.tables.access import Caller
 from overtrick.tables.draft import Draft
 from overtrick.tables.problems import Problem, unauthorized
-from overtrick.tables.replaying import keep, opened, refresh, take
+from overtrick.tables.replaying import catch_up, keep, opened, refresh, take
 from overtrick.tables.service import Service
 from overtrick.tables.table import Table
 from overtrick.telemetry import metrics
@@ -73,9 +73,11 @@ def submit(service: Service, caller: Caller, game_id: str, order: Order) -> Json
     # A move is first tried on the game in hand, since the append checks all that was assumed.
     # Every other outcome is settled on a fresh reading.
     base: Table | None = table
-    if isinstance(command, commands.Move) and not _spends_bank(table, now := service.db.now()):
-        draft = Draft(table, now)
-        if draft.add(command, actor, order.turn) is None:
+    if isinstance(command, commands.Move):
+        draft = _accepted(service, table, command, actor, order.turn)
+        if draft is None and catch_up(service, table):
+            draft = _accepted(service, table, command, actor, order.turn)
+        if draft:
             if draft.commit(service, caller.id, key, request):
                 return _answer(service, draft, viewer)
             base = None
@@ -106,10 +108,14 @@ def _authorise(caller: Caller, table: Table, order: Order) -> tuple[commands.Com
     return order.build(seat, *order.args), Viewer(seat if access.may_act_as(caller, seat) else None)
 
 
-def _spends_bank(table: Table, now: int) -> bool:
-    """If so, an outage may be to blame, which only a fresh reading shows."""
-    turn_ends = table.log.clock.turn_ends() if table.log.clock else None
-    return turn_ends is not None and now > turn_ends
+def _accepted(
+    service: Service, table: Table, move: commands.Move, actor: str, turn: int | None
+) -> Draft | None:
+    draft, clock = Draft(table, service.db.now()), table.log.clock
+    # If the move would spend the bank, an outage may be to blame, which only a fresh reading shows.
+    if clock and draft.now > (clock.turn_ends() or 0):
+        return None
+    return None if draft.add(move, actor, turn) else draft
 
 
 def _changes_nothing(table: Table, command: commands.Command, actor: str) -> bool:

@@ -110,7 +110,7 @@ class Hints:
             notifications.notify(self._db, " ".join([self._origin, *some]))
         # A quiet server sends each hint at once. A busy one gathers them, to send fewer.
         if len(topics) > 1:
-            time.sleep(min(0.02, 0.002 * len(topics)))
+            time.sleep(min(0.05, 0.005 * (len(topics) - 1)))
 
     def _listen(self) -> None:
         try:

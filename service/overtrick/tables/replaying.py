@@ -6,7 +6,7 @@ A table is taken out of the cache while it is in use, so it never has two users 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from overtrick.store import games
+from overtrick.store import events, games
 from overtrick.store.games import Lookup
 from overtrick.tables.problems import no_such
 from overtrick.tables.service import Service
@@ -14,6 +14,7 @@ from overtrick.tables.table import Table
 
 _CACHED_TABLES = 20_000
 _LONGEST_CACHED_SCRIPT = 50
+_CATCH_UP_EVENTS = 50
 
 
 def take(service: Service, game_id: str) -> Table | None:
@@ -27,6 +28,20 @@ def keep(service: Service, table: Table) -> None:
         if len(service.tables) > _CACHED_TABLES:
             with suppress(KeyError):
                 service.tables.popitem(last=False)
+
+
+def catch_up(service: Service, table: Table) -> bool:
+    """Replays the moves that other processes have taken, and says whether there were any.
+
+    Much cheaper than `refresh`, but it leaves the rest of the table as it was.
+    """
+    log = table.log
+    stored = events.since(service.db, log.game_id, log.seq, _CATCH_UP_EVENTS)
+    if len(stored) < 2 or stored[0]["hash"] != log.hash.hex():
+        return False
+    log.replay(stored[1:])
+    table.excused_ms = 0
+    return True
 
 
 def refresh(

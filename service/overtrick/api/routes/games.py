@@ -7,7 +7,7 @@ import orjson
 from flask import Response
 
 from overtrick.api.operations import Call, Json, operation
-from overtrick.api.responses import json_response, no_content
+from overtrick.api.responses import Reply, json_response, no_content
 from overtrick.api.schemas import games, queries, requests
 from overtrick.tables import creating, reading, waiting
 from overtrick.tables.access import SCOPES
@@ -47,15 +47,13 @@ def begin_reading(call: Call) -> Reading:
         }
     },
 )
-def create_game(call: Call) -> Response:
+def create_game(call: Call) -> Reply:
     """Create a game.
 
     Every field is optional. The answer is the game as a spectator sees it.
     """
     game, created = creating.create_game(call.service, call.caller, call.body, call.key)
-    response = json_response(game, 201 if created else 200)
-    response.headers["Location"] = f"/v1/games/{game['id']}"
-    return response
+    return json_response(game, 201 if created else 200, ("Location", f"/v1/games/{game['id']}"))
 
 
 @operation("GET", "/v1/games", games.GamePage, query=queries.GameSearch, scopes=SCOPES)
