@@ -1,0 +1,105 @@
+"""Writes the fixtures of a release: `python -m tests.released.freeze v2`. Run it once a release."""
+
+import gzip
+import hashlib
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from overtrick.rules.variants import VARIANTS
+from overtrick.shipped import shipped
+from overtrick.store import credentials
+from overtrick.store.private import PrivatePostgres
+from overtrick.store.programs import server_programs
+from overtrick.tables.access import SCOPES
+from tests.released.surface import names_in_use
+from tests.support.games import ONE_SUIT_EACH
+from tests.support.http import ROUTE_OF, Api
+from tests.support.servers import Deployment
+
+KEY = "the-fixtures-key"
+HOUSE = {"blind_nil": True, "nil_pass": 2, "blind_nil_pass": 1, "deck": "jokers_deuces"}
+HOUSE |= {"first_lead": "two_of_clubs", "first_hand_bids_itself": True, "ten_for_200": True}
+
+
+def play_games(api):
+    """The ended games, the live ones, and a request to each of those with its first answer."""
+    ended, live, retries = [], [], []
+    setups = [{"variant": variant} for variant in VARIANTS] + [
+        {"rules": HOUSE},
+        {"deals": [ONE_SUIT_EACH]},
+    ]
+    for seed, setup in enumerate(setups):
+        setup |= {"rules": setup.get("rules", {}) | {"max_hands": 2, "floor": None}}
+        ended.append(api.new_game(external_ref=f"ended-{seed}", **setup).play_out(seed=seed))
+        game = api.new_game(clock={"turn_seconds": 600, "bank_seconds": 60}, **setup)
+        live.append(
+            game.play_out(lambda view: view["hand"] == 2 and view["phase"] == "playing", seed)
+        )
+        move = game.next_move(random.Random(seed))
+        path, answer = f"{game.path}/{ROUTE_OF[type(move).__name__]}", game.send(move, key="k").ok()
+        retries.append({"path": path, "body": asdict(move), "answer": answer})
+
+    seats = [{"player": "u_17"}, {"bot": "standard"}, {}, {}]
+    asked = {"external_ref": "eventful", "seats": seats, "start": False}
+    asked["clock"] = {"turn_seconds": 1, "on_timeout": "bot"}
+    retries.append(
+        {"path": "/v1/games", "body": asked, "answer": api.post("/v1/games", asked, key="k").ok()}
+    )
+    game = api.new_game(**asked)
+    for route, body in (
+        ("entropy", {"seat": 0, "value": "x"}),
+        ("start", {}),
+        ("pause", {}),
+        ("resume", {}),
+    ):
+        game.post(route, body).ok()
+    game.post("looks", {"seat": 3})
+    game.wait_for("bid_made")
+    game.post("forfeit", {"seat": 2}).ok()
+    return [*ended, game], live, retries
+
+
+def freeze(folder, deployment):
+    def write(name, text):
+        (folder / name).write_bytes(
+            gzip.compress(text.encode(), mtime=0) if ".gz" in name else text.encode()
+        )
+
+    tenant = credentials.tenant_id(deployment.db, "fixtures")
+    credentials.add(deployment.db, hashlib.sha256(KEY.encode()).digest(), tenant, None, SCOPES)
+    instance = deployment.serve()
+    api = Api(instance.url, KEY)
+    ended, live, retries = play_games(api)
+    write("bundles.jsonl.gz", "".join(json.dumps(game.get("bundle").ok()) + "\n" for game in ended))
+    write(
+        "histories.jsonl.gz", "".join(json.dumps(game.get("history").ok()) + "\n" for game in ended)
+    )
+    write("histories.txt.gz", "\n".join(game.get("history", format="text").ok() for game in ended))
+    write("jwks.json", json.dumps(api.get("/.well-known/jwks.json").ok(), indent=2) + "\n")
+    write("openapi.yaml.gz", shipped("openapi.yaml").read_text())
+    write("names.json", json.dumps(sorted(names_in_use()), indent=2) + "\n")
+    served = {"key": KEY, "results": api.get("/v1/results").ok()["results"], "retries": retries}
+    write("served.json.gz", json.dumps(served | {"live": [game.view(as_="all") for game in live]}))
+    instance.stop()
+    dump = [
+        server_programs(None) / "pg_dump",
+        "--no-owner",
+        "--rows-per-insert=500",
+        deployment.url,
+    ]
+    lines = subprocess.check_output(dump, text=True).splitlines(keepends=True)
+    # Without psql's own commands, any driver and version can load it.
+    write("database.sql.gz", "".join(line for line in lines if not line.startswith("\\")))
+
+
+if __name__ == "__main__":
+    target = Path(__file__).with_name(sys.argv[1])
+    target.mkdir()
+    with tempfile.TemporaryDirectory() as scratch, PrivatePostgres(Path(scratch)) as postgres:
+        with Deployment(postgres.url, Path(scratch)) as running:
+            freeze(target, running)
