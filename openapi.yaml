@@ -1498,7 +1498,7 @@ paths:
       responses:
         '200':
           content:
-            application/yaml:
+            text/yaml:
               schema: {type: string}
           description: Done.
         '400': {$ref: '#/components/responses/Problem400'}

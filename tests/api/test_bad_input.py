@@ -1,12 +1,15 @@
 import gzip
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 
 from overtrick.notation.lines import MAX_CHARACTERS
 from tests.support.http import Api
+from tests.support.servers import eventually
 
 INVALID, MALFORMED = (422, "invalid-request"), (400, "malformed-json")
 
@@ -221,3 +224,17 @@ def test_a_noisy_credential_is_slowed_alone(shared):
         with spectator.stream(), spectator.stream():
             assert seat.get("events", after=3, wait=1).problem == (503, "unavailable")
     instance.kill()
+
+
+def test_one_token_cannot_take_all_the_connections(own):
+    api = Api(own.serve("--no-worker", database_timeout_seconds=60).url, own.key())
+    stuck, other = api.new_game().token(0), api.new_game()
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+    with ThreadPoolExecutor(30) as pool, psycopg.connect(own.url) as holder:
+        holder.execute("SELECT FROM games WHERE id = %s FOR UPDATE", [stuck.id])
+        flood = [pool.submit(stuck.post, "bids", {"tricks": 3}, key="k") for _ in range(30)]
+        eventually(lambda: own.sql(waiting)[0][0] >= 4)
+        assert other.bid(3, 3, 3, 3).view()["turn"] == 4
+        assert own.sql(waiting) == [(4,)]
+        holder.commit()
+        assert {each.result().status for each in flood} == {200}

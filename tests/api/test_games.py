@@ -124,13 +124,14 @@ def test_two_players_see_only_the_cards_that_they_draw(api):
 
 
 def test_an_external_ref_makes_one_game(api, shared):
-    asked = {"external_ref": "match-81", "rules": {"target": 300}}
+    asked = {"external_ref": "match-81", "seats": [{"player": "ana"}, {}, {}, {}]}
     first, again = api.post("/v1/games", asked), api.post("/v1/games", asked)
     assert (first.status, again.status, again.body) == (201, 200, first.body)
     assert api.post("/v1/games", {"external_ref": "match-81"}).problem == (
         409,
         "external-ref-taken",
     )
+    assert api.post("/v1/games", asked | {"seats": [{"player": "ben"}, {}, {}, {}]}).status == 409
     assert api.using(shared.key()).post("/v1/games", asked).status == 201
 
 

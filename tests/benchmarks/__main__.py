@@ -17,7 +17,7 @@ CASES = {
 
 parser = argparse.ArgumentParser(prog="make bench")
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"among {', '.join(CASES)}")
-parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--rounds", type=int, default=7)
 asked = parser.parse_args()
 if unknown := set(asked.cases) - set(CASES):
     parser.error(f"there is no case {unknown.pop()}")

@@ -16,6 +16,7 @@ from overtrick.audit.bundle import Trust
 from overtrick.audit.pieces import audit_piece
 from overtrick.notation.reading import read_pieces
 from overtrick.rules.cards import CARDS
+from tests.benchmarks.load import spread
 from tests.support.games import DATA
 from tests.support.servers import OVERTRICK
 
@@ -65,12 +66,13 @@ def _command_line(path, cores):
 
 
 def run(report, rig, rounds):
-    runs = [(_overtrick(), *_openspiel()) for _ in range(4 * rounds + 1)]
+    runs = [(_overtrick(), *_openspiel()) for _ in range(3 * rounds)]
     ours, whole, moves_only = map(statistics.median, zip(*runs, strict=True))
     report("Moves audited a second", f"{ours:.0f}")
-    report(f"RATIO to OpenSpiel ({whole:.0f}/s)", f"{ours / whole:.2f}")
+    report(f"RATIO to OpenSpiel ({whole:.0f}/s)", spread([run[0] / run[1] for run in runs]))
     report(
-        f"RATIO to OpenSpiel without its dealing ({moves_only:.0f}/s)", f"{ours / moves_only:.2f}"
+        f"RATIO to OpenSpiel without its dealing ({moves_only:.0f}/s)",
+        spread([run[0] / run[2] for run in runs]),
     )
     with tempfile.TemporaryDirectory() as folder:
         path, cores = Path(folder) / "hands.jsonl", sorted(os.sched_getaffinity(0))

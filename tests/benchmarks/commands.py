@@ -18,12 +18,12 @@ from overtrick.rules.judging import judge
 from overtrick.rules.sequel import sequel
 from overtrick.rules.setup import set_up
 from tests.benchmarks.eventsourcing_app import shuffler
-from tests.benchmarks.load import command, drive, in_turn
+from tests.benchmarks.load import Rounds, command, drive
 from tests.benchmarks.rig import ENDLESS, TABLES, Site, some_move
 from tests.support.proxy import in_front_of
 from tests.support.servers import ROOT, environment
 
-HANDS = 6
+HANDS = 3
 
 
 @contextmanager
@@ -78,23 +78,22 @@ def run(report, rig, rounds):
                 tables = [rivals_game(new_game()) for _ in range(TABLES)]
                 return drive(server, tables, rig.postmaster, connections)
 
-            runs = in_turn(
+            runs = Rounds(
                 rounds,
                 overtrick=lambda n=connections: site.play(HANDS, n),
                 bare=lambda: against(bare, uuid.uuid4),
                 eventsourcing=lambda: against(rival, new_rival_game),
                 clocked=lambda n=connections: site.play(HANDS, n, clock={"turn_seconds": 60}),
             )
-            for name, each in runs.items():
+            for name in ("overtrick", "clocked", "bare", "eventsourcing"):
+                each = runs.median(name)
                 report(
                     f"{name}, {label}",
                     f"{each.rate:.0f}/s, p50 {each.p50_ms:.1f} ms, p99 {each.p99_ms:.1f} ms, CPU "
                     f"{each.server_cpu_us:.0f} us + {each.database_cpu_us:.0f} us in PostgreSQL",
                 )
             for name in ("bare", "eventsourcing"):
-                report(
-                    f"RATIO to {name}, {label}", f"{runs['overtrick'].rate / runs[name].rate:.2f}"
-                )
+                report(f"RATIO to {name}, {label}", runs.ratio("overtrick", name))
         _round_trips(report, rig, site, stack)
 
 

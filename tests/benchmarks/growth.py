@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from tests.benchmarks.load import in_turn, request
+from tests.benchmarks.load import Rounds, request
 from tests.benchmarks.rig import TABLES
 
 _COPY = """
@@ -42,7 +42,7 @@ def _fill(site, events):
 
 
 def _reads(site, path):
-    return site.drive([[(0, request("GET", path, site.api.credential))] * 10**4] * 4, seconds=1)
+    return site.drive([[(0, request("GET", path, site.api.credential))] * 10**4] * 4, seconds=0.7)
 
 
 def run(report, rig, rounds):
@@ -50,14 +50,13 @@ def run(report, rig, rounds):
         site = rig.site(stack)
 
         def hand(number):
-            # A hand is over in a moment, so each table plays it in three games.
+            # A hand is over in a moment, so each table plays it in two games.
             return site.drive(
-                [[each for _ in range(3) for each in site.game(1, number)] for _ in range(TABLES)]
+                [[each for _ in range(2) for each in site.game(1, number)] for _ in range(TABLES)]
             )
 
-        runs = in_turn(rounds, first=lambda: hand(1), thirtieth=lambda: hand(30))
-        report("Hand 1, hand 30", f"{runs['first'].rate:.0f}/s, {runs['thirtieth'].rate:.0f}/s")
-        report("RATIO of hand 30 to hand 1", f"{runs['thirtieth'].rate / runs['first'].rate:.2f}")
+        runs = Rounds(rounds, first=lambda: hand(1), thirtieth=lambda: hand(30))
+        report("RATIO of hand 30 to hand 1", runs.compare("thirtieth", "first"))
 
     with ExitStack() as stack:
         small, large = rig.site(stack), rig.site(stack)
@@ -74,9 +73,9 @@ def run(report, rig, rounds):
             "a list": lambda site: _reads(site, "/v1/games?status=ended&order=newest&limit=20"),
             "a player's list": lambda site: _reads(site, "/v1/games?player=u_7&limit=20"),
             "the feed": lambda site: _reads(site, "/v1/results?after=100&limit=100"),
-            "a command": lambda site: site.play(5),
+            "a command": lambda site: site.play(3),
         }.items():
-            runs = in_turn(rounds, small=lambda c=case: c(small), large=lambda c=case: c(large))
-            rates = runs["small"].rate, runs["large"].rate
-            report(f"{name} at 200,000 events, at 2 million", f"{rates[0]:.0f}/s, {rates[1]:.0f}/s")
-            report(f"RATIO of {name} at 2 million to 200,000", f"{rates[1] / rates[0]:.2f}")
+            runs = Rounds(rounds, small=lambda c=case: c(small), large=lambda c=case: c(large))
+            report(
+                f"RATIO of {name} at 2 million events to 200,000", runs.compare("large", "small")
+            )

@@ -1,5 +1,6 @@
 """Idle streams, the delay of a push between instances, and how late timeouts fall."""
 
+import os
 import re
 import resource
 import select
@@ -8,8 +9,16 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tests.benchmarks.load import connect, in_turn, is_whole, percentile, request
-from tests.benchmarks.rig import TABLES, Site
+from tests.benchmarks.load import (
+    Rounds,
+    connect,
+    cpu_seconds,
+    is_whole,
+    percentile,
+    request,
+    spread,
+)
+from tests.benchmarks.rig import Site
 from tests.support.servers import eventually
 
 HEARTBEAT_SECONDS = 15
@@ -39,31 +48,31 @@ def streams(report, rig, rounds):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     with ExitStack() as stack:
         site = rig.site(stack)
+        plain = Site(rig, site.deployment, site.deployment.serve(workers=2, rate_limit=10**6))
         games = [site.api.new_game() for _ in range(2500)]
         paths = [f"{game.path}/stream?as={seat}" for game in games for seat in range(4)]
-        memory = {}
-
-        def with_streams(count):
-            # A new server each time, since a closed stream is noticed only at its next heartbeat.
-            site.server.kill()
-            site.server.start()
-            site.play(1)
-            tables = [site.game(80) for _ in range(TABLES)]
-            before = _memory(site.server)
-            with _streams(site, paths[:count]):
-                memory[count] = (_memory(site.server) - before) / max(count, 1)
-                return site.drive(tables, seconds=HEARTBEAT_SECONDS)
-
-        cases = {str(count): lambda n=count: with_streams(n) for count in (0, 5000, 10_000)}
-        runs = in_turn(min(rounds, 3), warm_up=False, **cases)
+        site.play(2)
+        before = _memory(site.server)
         for count in (5000, 10_000):
-            rate = runs[str(count)].rate
-            report(f"With {count} idle streams", f"{rate:.0f}/s, {memory[count]:.0f} KB a stream")
-            report(f"RATIO with {count} streams to none", f"{rate / runs['0'].rate:.2f}")
+            stack.enter_context(_streams(site, paths[count - 5000 : count]))
+            each = (_memory(site.server) - before) / count
+            # Both servers share the cores, so what idling costs slows the baseline too.
+            # It is measured by itself, to be taken off the ratio.
+            idle = _idle_cores(site, rig)
+            runs = Rounds(rounds, none=lambda: plain.play(3), streams=lambda: site.play(3))
+            report(f"With {count} idle streams", f"{each:.0f} KB each, {idle:.1%} of all the cores")
+            report(f"RATIO with {count} streams to none", runs.compare("streams", "none"))
+
+
+def _idle_cores(site, rig):
+    pids = site.server.process.pid, rig.postmaster
+    before = sum(map(cpu_seconds, pids))
+    time.sleep(HEARTBEAT_SECONDS)
+    return (sum(map(cpu_seconds, pids)) - before) / HEARTBEAT_SECONDS / os.cpu_count()
 
 
 def _push_p99s(site, listener):
-    requests, answered, shown = site.game(10), [], []
+    requests, answered, shown = site.game(5), [], []
     with connect(listener.server.port) as stream, connect(site.server.port) as sender:
         stream.sendall(request("GET", f"{site.last_game.path}/stream?after=3", site.api.credential))
         for _, each in requests:
@@ -90,7 +99,7 @@ def push(report, rig, rounds):
             "p99 to the answer, and to another instance's stream",
             f"{answered:.2f} ms, {shown:.2f} ms",
         )
-        report("RATIO of the push to the command", f"{shown / answered:.2f}")
+        report("RATIO of the push to the command", spread([push / own for own, push in runs]))
 
 
 def timeouts(report, rig, rounds):

@@ -131,12 +131,23 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
     )
 
 
-def in_turn(rounds, warm_up=True, **cases):
-    """Runs each case once a round, after a round to warm up, and takes the medians."""
-    runs = [{name: case() for name, case in cases.items()} for _ in range(rounds + warm_up)][
-        warm_up:
-    ]
-    return {
-        name: Run(*map(statistics.median, zip(*(run[name] for run in runs), strict=True)))
-        for name in cases
-    }
+class Rounds:
+    """Runs each case in turn, again and again, after one round to warm up."""
+
+    def __init__(self, rounds, **cases):
+        self._runs = [{name: case() for name, case in cases.items()} for _ in range(rounds + 1)][1:]
+
+    def median(self, name):
+        return Run(*map(statistics.median, zip(*(run[name] for run in self._runs), strict=True)))
+
+    def ratio(self, name, baseline):
+        """Taken within each round, since a shared machine's speed drifts between rounds."""
+        return spread([run[name].rate / run[baseline].rate for run in self._runs])
+
+    def compare(self, name, baseline):
+        rates = f"{self.median(name).rate:.0f}/s against {self.median(baseline).rate:.0f}/s"
+        return f"{self.ratio(name, baseline)}, {rates}"
+
+
+def spread(ratios):
+    return f"{statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"

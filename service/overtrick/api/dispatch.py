@@ -2,7 +2,7 @@
 
 from overtrick.api import parsing
 from overtrick.api.operations import Call, Json, Operation
-from overtrick.api.rate_limit import RateLimit
+from overtrick.api.rate_limit import Lanes, RateLimit
 from overtrick.api.responses import Reply, json_response, no_content, problem_response
 from overtrick.rules.variants import InvalidSetup
 from overtrick.tables import access, credentials
@@ -14,7 +14,7 @@ from overtrick.telemetry import logs
 class Dispatcher:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._rate_limit = RateLimit(service.settings.rate_limit)
+        self._rate_limit, self._lanes = RateLimit(service.settings.rate_limit), Lanes()
 
     def __call__(self, operation: Operation, environ: Json, path: dict[str, str]) -> Reply:
         environ["overtrick.operation"] = operation.id
@@ -58,7 +58,13 @@ class Dispatcher:
                 call.key = parsing.idempotency_key(environ)
             if operation.body:
                 call.body = parsing.json_body(operation, operation.body, environ)
-            return self._handle(operation, call)
+            # Long polls have a limit of their own.
+            lane = None if call.query.get("wait") else self._lanes.enter(call.caller)
+            try:
+                return self._handle(operation, call)
+            finally:
+                if lane is not None:
+                    lane.release()
         except (Problem, InvalidSetup) as error:
             # A revoked credential gets 401, whatever else is wrong. A refusal has checked it.
             if trusted and not (isinstance(error, Problem) and error.status == 409):

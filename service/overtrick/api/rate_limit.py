@@ -1,10 +1,16 @@
-"""A token bucket for each credential, in each process."""
+"""How much of a process one credential may take."""
 
 import time
+from weakref import WeakValueDictionary
 
+from gevent.lock import Semaphore
+
+from overtrick.tables.access import Caller
 from overtrick.tables.problems import Problem
 
 _MOST_BUCKETS = 100_000
+_AT_ONCE_A_KEY, _AT_ONCE_A_TOKEN = 16, 4
+_QUEUE_SECONDS = 10
 
 
 class RateLimit:
@@ -22,3 +28,20 @@ class RateLimit:
         if len(self._full_at) >= _MOST_BUCKETS:
             self._full_at = {id_: at for id_, at in self._full_at.items() if at > now}
         self._full_at[credential_id] = full_at + 1 / self._rate
+
+
+class Lanes:
+    """A credential's requests queue behind its own, and not in front of everyone else's."""
+
+    def __init__(self) -> None:
+        self._lanes: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
+
+    def enter(self, caller: Caller) -> Semaphore:
+        """Release what it returns."""
+        lane = self._lanes.get(caller.id)
+        if lane is None:
+            width = _AT_ONCE_A_TOKEN if caller.game_id else _AT_ONCE_A_KEY
+            lane = self._lanes[caller.id] = Semaphore(width)
+        if not lane.acquire(timeout=_QUEUE_SECONDS):
+            raise Problem("rate-limited", "This credential has too many requests under way.")
+        return lane

@@ -65,7 +65,13 @@ def _no_key_twice(pairs: list[tuple[str, Any]]) -> Json:
     return parsed
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_no_key_twice, strict=False)
+def _number(text: str) -> int | float:
+    """Some tools write 3 as 3.0. It is the same JSON value, and has the same canonical form."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_no_key_twice, parse_float=_number, strict=False)
 
 
 def parse(text: str, first_line: int) -> Any:

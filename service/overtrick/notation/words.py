@@ -68,9 +68,7 @@ def clean_cards(words: Any) -> list[str] | None:
 def number(word: Any) -> int:
     if type(word) is int and abs(word) < 10**9:
         return word
-    if isinstance(word, str | float) and (
-        found := _NUMBER.fullmatch(str(word).strip().translate(_DASHES))
-    ):
+    if isinstance(word, str) and (found := _NUMBER.fullmatch(word.strip().translate(_DASHES))):
         return int(found[1])
     raise BadWord(f"{quote(word)} is not a whole number of at most nine digits")
 

@@ -31,7 +31,8 @@ class InvalidSetup(ValueError):
 
 def resolve_rules(variant: str, overrides: Mapping[str, Any]) -> Rules:
     if variant not in VARIANTS:
-        raise InvalidSetup("variant", f"The variant must be one of {', '.join(VARIANTS)}.")
+        message = f"The variant must be one of {', '.join(VARIANTS)}, not {variant[:40]!a}."
+        raise InvalidSetup("variant", message)
     for name, value in overrides.items():
         _check_value(name, value)
     return _consistent_rules(tuple({**VARIANTS[variant], **overrides}.items()))

@@ -7,6 +7,7 @@ import orjson
 
 from overtrick.record.codec import Json
 from overtrick.store.database import NOW_MS, Database, Session
+from overtrick.store.games import PLAYERS
 
 
 class Standing(NamedTuple):
@@ -145,13 +146,14 @@ class Creation(NamedTuple):
 
     game_id: str
     request: bytes
+    players: dict[str, str] | None
     seq: int
     created: bool
 
 
 def creation_by_ref(db: Session, tenant_id: int, external_ref: str | None) -> Creation:
     (row,) = db.rows(
-        """SELECT id, request, seq, false FROM games
+        f"""SELECT id, request, {PLAYERS}, seq, false FROM games g
            WHERE tenant_id = %(tenant)s AND external_ref = %(ref)s""",
         {"tenant": tenant_id, "ref": external_ref},
     )
@@ -163,7 +165,7 @@ def creation_by_key(transaction: Session, tenant_id: int, key: bytes) -> Creatio
     params = {"tenant": tenant_id, "key": key, "lock": int.from_bytes(key[:4], signed=True)}
     transaction.rows("SELECT pg_advisory_xact_lock(%(tenant)s::int, %(lock)s::int)", params)
     row = transaction.row(
-        """SELECT g.id, g.request, k.seq, k.created FROM creation_keys k
+        f"""SELECT g.id, g.request, {PLAYERS}, k.seq, k.created FROM creation_keys k
            JOIN games g ON g.id = k.game_id WHERE k.tenant_id = %(tenant)s AND k.key = %(key)s""",
         params,
     )

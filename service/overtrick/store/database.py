@@ -169,8 +169,10 @@ class Database(Session):
             self._give_back(connection)
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
+    def transaction(self, extra_seconds: float = 0) -> Iterator[Session]:
+        """`extra_seconds` is added to the timeout."""
         connection = self._borrow()
+        self._busy_since[connection] += extra_seconds
         try:
             with connection.transaction():
                 # A frozen instance must not keep its locks.

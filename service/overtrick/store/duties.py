@@ -24,7 +24,8 @@ def beat(db: Database) -> None:
                  WHERE at >= clock_timestamp() - {_OUTAGE} RETURNING 1"""
     if db.row(steady):
         return
-    with db.transaction() as transaction:
+    # With very many games this is slow, and no clock runs again until it has succeeded.
+    with db.transaction(extra_seconds=120) as transaction:
         transaction.rows("INSERT INTO heartbeat (at) VALUES (now()) ON CONFLICT DO NOTHING")
         # The lock makes one worker account for the gap; the others then see a fresh beat.
         last = transaction.value(

@@ -4,7 +4,7 @@ import secrets
 import uuid
 
 from overtrick.record.clock import ClockSettings
-from overtrick.record.codec import Charter, Json, encode_charter
+from overtrick.record.codec import Charter, Json
 from overtrick.record.log import Log
 from overtrick.rules.commands import Start
 from overtrick.rules.setup import set_up
@@ -32,7 +32,10 @@ def create_game(
         access.require(caller, "play")
     charter, players = _charter(asked)
     external_ref, start = asked.get("external_ref"), asked.get("start", True)
-    request = fingerprint([encode_charter(charter, ""), players, external_ref, start])
+    # Of the request as sent, so that it holds when a later release adds options; and without the
+    # players' ids, which could be guessed from it after their erasure.
+    seats = [seat | {"player": bool(seat.get("player"))} for seat in asked.get("seats", ())]
+    request = fingerprint(asked | {"seats": seats})
 
     now, secret = appending.read_clock(service.db), secrets.token_bytes(32)
     log = Log(_new_id(now), secret, charter)
@@ -47,14 +50,14 @@ def create_game(
     key_digest, webhooks_owed = key and fingerprint(key), None
     with service.db.transaction() as transaction:
         answer = key_digest and appending.creation_by_key(transaction, caller.tenant_id, key_digest)
-        if answer and answer.request != request:
+        if answer and not _is_for(answer, new):
             raise key_reused()
         if not answer:
             webhooks_owed = appending.create(transaction, batch, new)
-            answer = Creation(log.game_id, request, log.seq, created=True)
+            answer = Creation(log.game_id, request, None, log.seq, created=True)
             if webhooks_owed is None:
                 answer = appending.creation_by_ref(transaction, caller.tenant_id, external_ref)
-            if answer.request != request:
+            if not _is_for(answer, new):
                 detail = "Another game was created with this external_ref, from another request."
                 raise Problem("external-ref-taken", detail)
             if key_digest:
@@ -68,6 +71,12 @@ def create_game(
     keep(service, draft.table)
     announce(service, batch, webhooks_owed)
     return view, True
+
+
+def _is_for(answer: Creation, asked: NewGame) -> bool:
+    return answer.request == asked.request and all(
+        asked.players[int(seat)] == player for seat, player in (answer.players or {}).items()
+    )
 
 
 def _charter(asked: Json) -> tuple[Charter, list[str | None]]:

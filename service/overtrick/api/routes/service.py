@@ -90,10 +90,11 @@ def get_metrics(call: Call) -> Response:
     return Response(exposition, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
-@_file("/openapi.yaml", "application/yaml")
+# Not application/yaml, which browsers will not show and client generators warn of.
+@_file("/openapi.yaml", "text/yaml")
 def get_spec(call: Call) -> Response:
     """Read this specification."""
-    return Response(_read(shipped("openapi.yaml")), content_type="application/yaml")
+    return Response(_read(shipped("openapi.yaml")), mimetype="text/yaml")
 
 
 @_file("/", "text/html")
