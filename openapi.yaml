@@ -116,7 +116,7 @@ paths:
       - in: query
         name: after
         description: The last page's `next`.
-        schema: {type: string, pattern: '^[0-9]{1,18}$'}
+        schema: {type: string, pattern: '^[0-9]{0,18}$'}
         required: false
       - in: query
         name: limit
@@ -1007,7 +1007,7 @@ paths:
       - in: query
         name: after
         description: The last page's `next`.
-        schema: {type: string, pattern: '^[0-9]{1,18}$'}
+        schema: {type: string, pattern: '^[0-9]{0,18}$'}
         required: false
       - in: query
         name: limit
@@ -1186,7 +1186,7 @@ paths:
       - in: query
         name: after
         description: The last page's `next`.
-        schema: {type: string, pattern: '^[0-9]{1,18}$'}
+        schema: {type: string, pattern: '^[0-9]{0,18}$'}
         required: false
       - in: query
         name: limit
@@ -1412,7 +1412,8 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Nothing is stored. Needs an API key with the scope `games` or `play` or `audit`.
+      description: It scores the bids as given. To learn whether they were legal, use an audit. Nothing
+        is stored. Needs an API key with the scope `games` or `play` or `audit`.
       requestBody:
         required: true
         content:

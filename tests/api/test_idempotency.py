@@ -90,4 +90,5 @@ def test_another_seats_key_fetches_nothing(api, scoped):
     for thief in (game.token(2), game.token(None), game.by(scoped("games"))):
         assert thief.post("bids", {"seat": 0, "tricks": 3}, key="k").status == 403
     game.token(3).post("forfeit", key="quit").ok()
-    assert game.by(scoped("games")).post("forfeit", {"seat": 3}, key="quit").status == 409
+    again = game.by(scoped("games")).post("forfeit", {"seat": 3}, key="quit").ok()["game"]
+    assert (again["you"], [seat["cards"] for seat in again["seats"]]) == (None, [None] * 4)

@@ -20,6 +20,7 @@ def waiters(api):
 
 def test_a_long_poll_is_woken_by_a_move_on_another_instance(api, second_instance):
     game = api.new_game()
+    assert game.get("stream", after=4).status == 422
     assert game.get("events", after=3, wait=0.2).body == {"events": [], "more": False}
     with ThreadPoolExecutor() as pool:
         poll = pool.submit(game.by(api.at(second_instance)).get, "events", after=3, wait=30)

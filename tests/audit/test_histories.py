@@ -94,8 +94,8 @@ def test_play_after_the_end():
         (lambda h: h["hands"][0].update(tricks_won=[13, 0, 0, 0]), ("wrong-score", 1, None, None)),
         (lambda h: h["hands"][1].update(dealer=2), ("wrong-dealer", 2, None, 2)),
         (lambda h: h["hands"][0]["cards"][0].pop(), ("misdeal", 1, None, None)),
-        (lambda h: h["result"].update(winners=[]), ("wrong-result", 2, None, None)),
-        (lambda h: h["rules"].update(max_hands=9), ("wrong-result", 2, None, None)),
+        (lambda h: h["result"].update(winners=[]), ("wrong-result", None, None, None)),
+        (lambda h: h["rules"].update(max_hands=9), ("wrong-result", None, None, None)),
     ],
 )
 def test_the_first_finding(change, expected):

@@ -36,7 +36,7 @@ def test_verify_a_good_bundle(files):
     saved = ["--commitment", first["data"]["commitment"], "--seen", f"10:{tenth['hash']}"]
     done = files("verify", "bundle", "--keys", "keys", *saved)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.endswith("moves, scores and signature.\n")
+    assert "scores and signature.\nThe saved commitment matches.\nThe saved hash" in done.stdout
     unsigned = files("verify", "bundle", "--unsigned", "--json")
     assert json.loads(unsigned.stdout)["notes"][0].startswith("The signature was not checked")
 

@@ -37,7 +37,9 @@ SAVED = {
     "upper case": lambda text: re.sub("TRUE|FALSE|NULL", lambda m: m[0].lower(), text.upper()),
     "blank lines": lambda text: "\n\n" + text.replace("\n", "\n\n"),
     "stray spaces": lambda text: "".join(f" \t{line} \xa0\n" for line in text.splitlines()),
-    "title": lambda text: f"Hand 12 of Friday's final\nTicket: 4821\n[urgent]\n=====\n{text}",
+    "title": lambda text: (
+        f"Hand 12 of the final\nSeat two reneged\nTicket: 4821\n[urgent]\n==\n{text}"
+    ),
 }
 
 
@@ -99,6 +101,34 @@ def test_a_paper_score_sheet():
     assert "play was not checked" in judged["notes"][0]
 
 
+def test_other_words_for_the_same_things():
+    judged = verdict(
+        """Game: whiz
+        House rules: blind_nil=true
+        nil points 50
+        set_scoring zero
+        Starting scores: 120 45
+        bids: 0 nil 3 5
+        blind: yes no no no
+        books: 0 0 4 9
+        Running total: 351 149 # 99
+        Thanks,
+        Ana"""
+    )
+    assert (judged["variant"], judged["findings"], judged["totals"]) == ("whiz", [], [351, 149])
+    hand = {"dealer": 3, "bids": [4, 2, 3, 3], "tricks": [5, 2, 3, 3], "plays": []}
+    judged = verdict({"nil_points": 50, "hands": [hand]})
+    assert judged["totals"] == [71, 50]
+    assert judged["notes"][0] == "Ignored the key 'nil_points'. Was rules.nil_points meant?"
+
+
+def test_tricks_that_do_not_add_up_are_one_finding_and_a_slip_is_seen_to_carry():
+    sheet = "bids: 3 3 3 3\ntricks: 3 3 3 {}\ntotals: {} {}\n"
+    assert len(verdict(sheet.format(5, 60, 62))["findings"]) == 1
+    slipped = verdict(f"{sheet.format(4, 70, 61)}hand 2\n{sheet.format(4, 130, 122)}")
+    assert ["carried" in finding["detail"] for finding in slipped["findings"]] == [False, True]
+
+
 def broken(form, old, new):
     text = CLEAN[form].replace(old, new, 1)
     assert text != CLEAN[form]
@@ -119,14 +149,22 @@ def broken(form, old, new):
         (*broken("line", '"first_hand": 1', '"first_hand": ' + "9" * 5000), "digits"),
         (*broken("text", "trick 3:", "trick 3: 2C"), "trick 3 has 5 cards"),
         (*broken("text", "trick 3:", "trick 4:"), "where trick 3 should"),
-        (*broken("text", "totals:", "totls:"), "was totals meant"),
-        (*broken("text", "totals:", "points:"), "unknown label"),
+        (*broken("text", "totals:", "totls:"), "cannot read 'totls'"),
+        (*broken("text", "totals:", "points:"), "A hand has"),
         (*broken("text", "totals:", "scores:"), "belongs above"),
         (*broken("text", "totals:", "totals: 1,020"), "ambiguous"),
-        (*broken("text", "variant: partnership", "varient: solo"), "was variant meant"),
+        (*broken("text", "variant: partnership", "varient: solo"), "variant was meant"),
         (*broken("text", "variant: partnership", "variant: hearts"), "must be one of"),
         (*broken("text", "hand 2", "hand 4"), "where hand 2 should"),
-        (*broken("text", "hand 2", "and then"), "cannot read"),
+        (*broken("text", "hand 2", "then the 2nd"), "cannot read"),
+        (*broken("text", "hand 2", "hand 2: dealer 2"), "lines of its own"),
+        (*broken("text", "variant: partnership", "variant cutthroat"), "must be one of"),
+        (*broken("text", "rules: max", "rules nil_points 50\nrules: max"), "name=value"),
+        (*broken("text", "totals:", "Us: 99\ntotals:"), "running total"),
+        (*broken("text", "totals:", "Final score: 99-50\ntotals:"), "running total"),
+        (*broken("text", "variant:", "Carried over: 120 45\nvariant:"), "Above the first hand"),
+        (*broken("text", "variant:", "We play: nil_points=50\nvariant:"), "Above the first hand"),
+        (*broken("text", "dealer: 3", "dealer: West"), "no seat 'West'"),
         (*broken("ptn", "C8 D5 DT D9", "C8 D5 DT"), "4 columns"),
         (*broken("ptn", "C8 D5", "C8 D1"), "'D1' is not a card"),
         (*broken("ptn", "3 2 4 3", "3 2 4 3 1"), "more than 4 bids"),
@@ -153,6 +191,17 @@ def test_one_bad_line_does_not_stop_the_rest(bad):
     assert [getattr(each, "line", "valid") for each in read] == ["valid", 2, "valid", "valid"]
 
 
+def test_one_broken_indented_document_does_not_hide_the_rest():
+    good = CLEAN["json"]
+    read = outcomes("\n".join([good.replace("],", ",", 1), good, good]))
+    assert [getattr(each, "valid", None) for each in read] == [None, True, True]
+
+
+def test_long_runs_of_spaces_are_harmless():
+    padded = f"Friday{' ' * 1900}club\n{CLEAN['text']}".replace("rules:", "rules:" + " " * 1900)
+    assert verdict(padded) == verdict(CLEAN["text"])
+
+
 def test_an_overlong_line_does_not_stop_the_rest():
     read = outcomes(f"{CLEAN['line']}\n{'x' * (MAX_CHARACTERS + 9)}\n{CLEAN['line']}")
     assert [getattr(each, "line", "valid") for each in read] == ["valid", 2, "valid"]
@@ -162,10 +211,11 @@ def test_an_overlong_line_does_not_stop_the_rest():
     "text",
     [
         *(f"{text}\n{text}" for text in CLEAN.values()),
+        f"{CLEAN['ptn']}Board 2\n{CLEAN['ptn']}",
         json.dumps([exported(TABLE)] * 2),
         json.dumps([exported(TABLE)] * 2, indent=2),
     ],
-    ids=[*CLEAN, "array", "indented array"],
+    ids=[*CLEAN, "titled", "array", "indented array"],
 )
 def test_a_file_may_hold_several(text):
     assert [each.valid for each in outcomes(text)] == [True, True]

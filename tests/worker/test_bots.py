@@ -2,11 +2,14 @@ import random
 
 import pytest
 
+from overtrick.record.clock import ClockSettings
 from overtrick.record.times import parse_time
+from overtrick.rules.commands import ChangeController
 from overtrick.rules.variants import VARIANTS, resolve_rules
 from overtrick.tables.commanding import MAX_HANDOVERS
+from overtrick.tables.table import duty
 from tests.support.evidence import settled
-from tests.support.games import random_options
+from tests.support.games import Sitting, random_options
 
 BOT = {"bot": "standard"}
 
@@ -55,3 +58,11 @@ def test_a_player_cannot_lengthen_the_log_for_ever(api):
     for _ in range(MAX_HANDOVERS):
         assert seat.controller(2, "standard").status == seat.controller(2, None).status == 200
     assert seat.controller(2, "standard").problem == (409, "limit-reached")
+
+
+def test_other_events_do_not_put_a_paced_bot_off_past_its_turn():
+    table = Sitting(clock=ClockSettings(5, 60), bots=["standard", None, None, None])
+    table.log.charter = table.log.charter._replace(bot_pace_ms=3000)
+    began = table.now
+    table.do(ChangeController(1, "standard"), after_ms=2900)
+    assert duty(table.log, 0) == ("bot", began + 5000)

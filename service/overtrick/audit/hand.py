@@ -9,7 +9,6 @@ from overtrick.rules.cards import bits, names
 from overtrick.rules.hand import Hand
 from overtrick.rules.legality import Refusal, bid_refusal, open_bids, pass_refusal, play_refusal
 from overtrick.rules.options import Rules
-from overtrick.rules.scoring import count
 from overtrick.rules.sequel import trick_winner
 from overtrick.rules.setup import Deal, misdeal
 
@@ -203,8 +202,9 @@ class HandAudit:
                 self._find("wrong-score", detail, None)
             return hand.played_out
         if sum(claimed) != self.rules.tricks or min(claimed) < 0:
-            whole = count(self.rules.tricks, "trick")
-            self._find("wrong-score", f"The tricks won, {claimed}, are not a hand's {whole}.", None)
+            detail = f"The tricks won, {claimed}, do not share out a hand's {self.rules.tricks}."
+            self._find("wrong-score", detail, None)
+            self.followed = False
             return False
         self.verdict.note("Where only the tricks won are given, the play was not checked.")
         hand.tricks = list(claimed)

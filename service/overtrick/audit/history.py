@@ -17,7 +17,7 @@ def audit_history(history: History, breathe: Callable[[], None] = lambda: None) 
     rules, first = history.rules, history.first_hand
     verdict = Verdict(history.variant, rules, history.scores, history.bags, notes=history.notes[:])
     end = ending(rules, first - 1, history.scores, (0,) * rules.players)
-    score_known, dealer = True, None
+    score_known, dealer, slipped = True, None, None
 
     def find(code: str, detail: str, hand: int | None, seat: int | None = None) -> None:
         verdict.findings.append(Finding(code, detail, hand, None, seat))
@@ -57,12 +57,18 @@ def audit_history(history: History, breathe: Callable[[], None] = lambda: None) 
                 end = ending(rules, number, verdict.totals, hand.tricks)
                 if record.totals is not None and record.totals != list(verdict.totals):
                     claimed, right = _say(record.totals), _say(verdict.totals)
-                    find("wrong-score", f"The totals are {right}, not {claimed}.", number)
+                    slips = [
+                        one - other
+                        for one, other in zip(record.totals, verdict.totals, strict=True)
+                    ]
+                    carried = " The error is carried over from before." if slips == slipped else ""
+                    find("wrong-score", f"The totals are {right}, not {claimed}.{carried}", number)
+                    slipped = slips
         verdict.hands.append(HandReport(record, hand, audit.held, score))
     if history.result and score_known:
         fault = _wrong_result(history, history.result, end, verdict.totals)
         if fault:
-            find("wrong-result", fault, verdict.hands[-1].played.number if verdict.hands else None)
+            find("wrong-result", fault, None)
         elif end is None:
             end = GameEnded(
                 history.result.reason,

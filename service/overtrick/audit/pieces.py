@@ -12,7 +12,7 @@ from overtrick.notation.reading import Piece, read_piece
 def audit_piece(
     piece: Piece | Unreadable, trust: Trust, breathe: Callable[[], None] = lambda: None
 ) -> Iterator[Verdict | Unreadable]:
-    for read in [piece] if isinstance(piece, Unreadable) else read_piece(piece):
+    for read in [piece] if isinstance(piece, Unreadable) else read_piece(piece, breathe):
         if isinstance(read, History):
             yield audit_history(read, breathe)
         elif isinstance(read, Unreadable):

@@ -15,6 +15,8 @@ def score_sheet(verdict: Verdict) -> str:
     if verdict.result:
         lines.append(f"Result: {describe_end(GameEnded(**verdict.result))}.")
     lines += [f"Note: {note}" for note in verdict.notes]
+    if verdict.hands and not verdict.result and not any(h.record.totals for h in verdict.hands):
+        lines.append("Note: No totals are claimed, so none were compared.")
     lines += map(describe_finding, verdict.findings)
     found = count(len(verdict.findings), "finding")
     return "\n".join([*lines, "Valid." if verdict.valid else f"NOT VALID: {found}."])

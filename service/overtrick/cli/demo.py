@@ -48,8 +48,9 @@ def demo(variant: str) -> None:
         _play(game, [Client(url, token["token"]) for token in tokens])
         bundle = platform.bundle(game["id"])
         keys = public_keys(platform.request("GET", "/.well-known/jwks.json"))
-    verdict = verify_bundle(bundle, Trust(keys, game["commitment"]))
-    click.echo(describe(verdict, signed=True))
+    trust = Trust(keys, game["commitment"])
+    verdict = verify_bundle(bundle, trust)
+    click.echo(describe(verdict, trust))
     sys.exit(VALID if verdict.valid else FINDING)
 
 

@@ -4,7 +4,7 @@ import uuid
 
 import click
 
-from overtrick.cli.locating import connected, located
+from overtrick.cli.locating import api_key_file, connected, located
 from overtrick.cli.terminal import Failure, printable
 
 
@@ -26,8 +26,11 @@ def create(tenant: str, scopes: str) -> None:
         raise click.BadParameter(f"choose among {', '.join(SCOPES)}", param_hint="--scopes")
     if not tenant.strip() or not tenant.isprintable() or len(tenant) > 255:
         raise click.BadParameter("give 1 to 255 printable characters", param_hint="--tenant")
-    with located() as place, connected(place) as db:
-        click.echo(create_key(db, tenant, [scope for scope in SCOPES if scope in asked]))
+    with located() as place:
+        if place.private and not api_key_file(place.settings).exists():
+            click.echo(f"Setting up a new database in {printable(place.private.folder)}.", err=True)
+        with connected(place) as db:
+            click.echo(create_key(db, tenant, [scope for scope in SCOPES if scope in asked]))
 
 
 @keys.command("list")

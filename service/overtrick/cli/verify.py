@@ -10,6 +10,7 @@ import orjson
 from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
 
 if TYPE_CHECKING:
+    from overtrick.audit.bundle import Trust
     from overtrick.audit.verdict import Verdict
 
 _HASH = "[0-9a-fA-F]{64}"
@@ -69,15 +70,20 @@ def verify(
             click.echo(orjson.dumps({"file": printable(reading), "error": printable(cause)}))
         click.echo(printable(f"Cannot read {reading}: {cause}."), err=True)
         sys.exit(UNREADABLE)
-    click.echo(orjson.dumps(verdict.to_json()) if as_json else describe(verdict, not unsigned))
+    click.echo(orjson.dumps(verdict.to_json()) if as_json else describe(verdict, trust))
     sys.exit(VALID if verdict.valid else FINDING)
 
 
-def describe(verdict: "Verdict", signed: bool) -> str:
+def describe(verdict: "Verdict", trust: "Trust") -> str:
     from overtrick.audit.sheet import score_sheet
 
-    checked = "commitment, chain, deals, moves, scores" + (" and signature" if signed else "")
-    return score_sheet(verdict) + (f" Verified: the {checked}." if verdict.valid else "")
+    if not verdict.valid:
+        return score_sheet(verdict)
+    checked = "commitment, chain, deals, moves, scores" + (" and signature" if trust.keys else "")
+    saved = ["commitment"] if trust.commitment else []
+    saved += [f"hash of event {seq}" for seq, _ in trust.seen]
+    matches = "".join(f"\nThe saved {each} matches." for each in saved)
+    return f"{score_sheet(verdict)} Verified: the {checked}.{matches}"
 
 
 def _read_json(path: str) -> Any:

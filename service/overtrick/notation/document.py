@@ -9,13 +9,14 @@ from overtrick.notation import words
 from overtrick.notation.history import HandRecord, History, Json, Path, Unreadable, quote
 from overtrick.rules.ending import REASONS
 from overtrick.rules.events import GameEnded
-from overtrick.rules.options import MAX_HANDS, Rules
+from overtrick.rules.options import MAX_HANDS, OPTIONS, Rules
 from overtrick.rules.scoring import count
 from overtrick.rules.setup import standing
 from overtrick.rules.variants import DEFAULT_VARIANT, InvalidSetup, resolve_rules
 
 T = TypeVar("T")
 _LONGEST_LIST = 200
+_KEYS_SPELL_CHECKED = 12
 _HISTORY_KEYS = frozenset(("variant", "rules", "scores", "bags", "hands", "first_hand", "result"))
 _HAND_KEYS = frozenset(HandRecord.__slots__)
 _RESULT_KEYS = frozenset(GameEnded.__slots__)
@@ -79,7 +80,7 @@ def _remembered_rules(variant: str, /, **given: Any) -> Rules:
 
 
 def _options(given: Any) -> Json:
-    if not isinstance(given, dict):
+    if not isinstance(given, dict) or len(given) > _LONGEST_LIST:
         raise _Fault(("rules",), "rules must be an object of options")
     options = {_key(key): value for key, value in given.items()}
     if len(options) < len(given):
@@ -93,6 +94,8 @@ def _key(key: str) -> str:
 
 def _hand(rules: Rules, document: Any, path: Path, notes: list[str]) -> HandRecord:
     given = _object(document, path, _HAND_KEYS, notes)
+    if not given.get("plays") and "tricks_won" not in given and "tricks" in document:
+        given = given | {"tricks_won": document["tricks"]}  # Its name in the API's answers.
     for key in ("dealer", "bids", "plays"):
         if key not in given and not _excused(key, document, given):
             raise _Fault(path, f"{key} is missing")
@@ -147,10 +150,12 @@ def _object(document: Any, path: Path, known: frozenset[str], notes: list[str]) 
     """The known keys that are not null. A key that looks like a mistyped one gets a note."""
     if not isinstance(document, dict):
         raise _Fault(path, f"expected an object, not {quote(document)}")
+    if len(document) > _LONGEST_LIST:
+        raise _Fault(path, f"an object may have at most {_LONGEST_LIST} keys")
     if document.keys() <= known and None not in document.values():
         return document
     given, seen = {}, set()
-    for spelling, value in document.items():
+    for place, (spelling, value) in enumerate(document.items()):
         key = spelling if spelling in known else _key(spelling)
         if key in seen:
             raise _Fault((*path, key), f"{key} is given twice")
@@ -158,7 +163,11 @@ def _object(document: Any, path: Path, known: frozenset[str], notes: list[str]) 
             seen.add(key)
             if value is not None:
                 given[key] = value
-        elif (meant := _near_miss(key[:40], known)) and meant not in document:
+        elif (
+            place < _KEYS_SPELL_CHECKED
+            and (meant := _near_miss(key[:40], known))
+            and meant not in document
+        ):
             note = f"Ignored the key {quote(spelling)}. Was {meant} meant?"
             notes += [note] if note not in notes and len(notes) < 20 else []
     return given
@@ -166,6 +175,8 @@ def _object(document: Any, path: Path, known: frozenset[str], notes: list[str]) 
 
 @lru_cache(maxsize=256)
 def _near_miss(key: str, known: frozenset[str]) -> str | None:
+    if key in OPTIONS and key != "players":
+        return f"rules.{key}"
     return next(iter(get_close_matches(key, known, n=1, cutoff=0.8)), None)
 
 
@@ -205,10 +216,12 @@ def _list(
 
 
 def _seat(rules: Rules, value: Any, path: Path) -> int:
-    seat = _word(value, path, words.number)
-    if not 0 <= seat < rules.players:
-        raise _Fault(path, f"there is no seat {seat}: seats run from 0 to {rules.players - 1}")
-    return seat
+    try:
+        if 0 <= (seat := words.number(value)) < rules.players:
+            return seat
+    except words.BadWord:
+        pass
+    raise _Fault(path, f"there is no seat {quote(value)}: seats run from 0 to {rules.players - 1}")
 
 
 def _cards(value: Any, path: Path) -> list[str]:

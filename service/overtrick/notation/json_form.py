@@ -31,11 +31,15 @@ def _has_hands(line: str) -> bool:
 def documents(lines: Iterable[Line]) -> Iterator[Line | None]:
     """The lines of each document, followed by None.
 
-    Takes JSON Lines and indented documents alike. A line that is a whole history by itself always
-    starts afresh, so a broken line cannot swallow those after it.
+    Takes JSON Lines and indented documents alike. A line that is a whole history by itself starts
+    afresh, as does a brace where no value can stand, so a broken one cannot swallow the rest.
     """
-    depth = 0
+    depth, expects_value = 0, False
     for number, line in lines:
+        if depth and line[:1] == "{" and not expects_value:
+            depth = 0
+            yield None
+        expects_value = line.endswith(("[", ",", ":")) if line else expects_value
         whole = line[:1] == "{" and line.endswith(("}", "},")) and _has_hands(line)
         if whole and line.count("{") == line.count("}"):
             if depth:

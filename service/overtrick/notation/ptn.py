@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from overtrick.notation import words
@@ -49,8 +49,8 @@ def records(lines: Iterable[Line]) -> Iterator[Line | None]:
     yield None
 
 
-def read_ptn(text: str, first_line: int) -> History:
-    tags = _tags(text, first_line)
+def read_ptn(text: str, first_line: int, breathe: Callable[[], None]) -> History:
+    tags = _tags(text, first_line, breathe)
     if "gamecode" in tags and words.name(tags["gamecode"].value) != "spades":
         game = tags["gamecode"]
         raise Unreadable(game.line, f"this is a record of {quote(game.value)}, not of Spades")
@@ -84,10 +84,11 @@ def read_ptn(text: str, first_line: int) -> History:
     return history
 
 
-def _tags(text: str, first_line: int) -> dict[str, _Tag]:
+def _tags(text: str, first_line: int, breathe: Callable[[], None]) -> dict[str, _Tag]:
     tags: dict[str, _Tag] = {}
     rows: list[Line] | None = None
     for number, line in enumerate(text.split("\n"), first_line):
+        breathe()
         if found := _TAG.fullmatch(line):
             name = found[1].lower()
             if name in _READ:
@@ -186,10 +187,11 @@ def _auction(tag: _Tag | None) -> list[tuple[int | None, bool]]:
 
 def _columns(tag: _Tag) -> list[tuple[int, list[str]]]:
     """Each trick's line and its cards by seat, with "" for a card not yet played."""
-    tricks = []
+    tricks: list[tuple[int, list[str]]] = []
     for number, row in tag.rows:
         cells = row.replace(",", " ").split()
-        if cells == ["*"]:
+        # After the last trick may come the next record's title.
+        if cells == ["*"] or (len(tricks) == 13 and not any(map(words.is_card, cells))):
             continue
         if len(cells) != 4:
             cause = f"a trick has 4 columns (- for a card not played), and this has {len(cells)}"

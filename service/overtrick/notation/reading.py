@@ -10,6 +10,7 @@ from overtrick.notation import json_form, ptn, text_form
 from overtrick.notation.document import read_document
 from overtrick.notation.history import History, Json, Path, Unreadable
 from overtrick.notation.lines import MAX_CHARACTERS, TOO_LONG, Line, read_lines
+from overtrick.notation.text_lines import MAX_LINE
 
 MAX_LINES = 1_000_000
 """In one history or bundle. An indented bundle of 500 hands has about 600,000."""
@@ -59,7 +60,7 @@ def read_pieces(source: BinaryIO) -> Iterator[Piece | Unreadable]:
 def _recognise(lines: Iterator[Line]) -> tuple[str | None, Iterable[Line]]:
     above: deque[Line] = deque(maxlen=_TITLE_LINES)
     for number, line in lines:
-        opening = line[: text_form.MAX_LINE + 1]
+        opening = line[: MAX_LINE + 1]
         if json_form.starts(opening):
             return "json", chain([(number, line)], lines)
         if ptn.starts(opening):
@@ -88,13 +89,15 @@ def _gather(form: str, cut: Iterator[Line | None]) -> Iterator[Piece | Unreadabl
                 held.append(item[1])
 
 
-def read_piece(piece: Piece) -> Iterator[History | Json | Unreadable]:
+def read_piece(
+    piece: Piece, breathe: Callable[[], None] = lambda: None
+) -> Iterator[History | Json | Unreadable]:
     """What the piece holds: a history, or a bundle as it stands. A JSON array holds several."""
     try:
         if piece.form == "text":
-            yield text_form.read_text(piece.text, piece.line)
+            yield text_form.read_text(piece.text, piece.line, breathe)
         elif piece.form == "ptn":
-            yield ptn.read_ptn(piece.text, piece.line)
+            yield ptn.read_ptn(piece.text, piece.line, breathe)
         elif isinstance(parsed := json_form.parse(piece.text, piece.line), list) and parsed:
             for index, document in enumerate(parsed):
                 yield _document(document, piece, (index,))

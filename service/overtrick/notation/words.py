@@ -32,6 +32,8 @@ _YES, _NO = ("true", "yes", "on", "keep"), ("false", "no", "off", "discard")
 
 
 def split(text: str) -> list[str]:
+    if len(text) > 2000:
+        raise BadWord(f"{quote(text)} is too long")
     text = _LOOSE_CARD.sub(r"\1\2", text.translate(_EMOJI_MARKS).translate(_DASHES))
     if _THOUSANDS.search(text) and len(text.split()) > 1:
         raise BadWord(f"{quote(text)} is ambiguous: write numbers without a thousands comma")
@@ -105,6 +107,8 @@ def bid(word: Any) -> tuple[int | None, bool]:
 
 def option_value(word: Any) -> Any:
     """The value of a rule, as near to its proper type as its spelling allows."""
+    if isinstance(word, str) and len(word) > 100:
+        return word
     if isinstance(word, str) and name(word) in ("null", "none"):
         return None
     for reading in (number, flag):

@@ -22,6 +22,7 @@ _MUST_LOOK = Refusal("must-look", "Look at your cards before any bid but blind n
 _BLIND_TOO_LATE = Refusal(
     "illegal-bid", "A blind bid is a nil, made by an eligible seat before it looks at its cards."
 )
+_NO_BLIND_NIL = Refusal("illegal-bid", "This game is played without the option blind_nil.")
 _MUST_FOLLOW = {
     suit: Refusal("must-follow-suit", f"A {name} was led, so a seat that holds one must play one.")
     for suit in SUITS
@@ -46,7 +47,7 @@ def bid_refusal(hand: Hand, seat: int, tricks: int, blind: bool) -> Refusal | No
     if hand.withheld[seat] and (tricks or not blind):
         return _MUST_LOOK
     if blind and not hand.withheld[seat]:
-        return _BLIND_TOO_LATE
+        return _BLIND_TOO_LATE if hand.rules.blind_nil else _NO_BLIND_NIL
     allowed = open_bids(hand, seat)
     if tricks in allowed:
         return None

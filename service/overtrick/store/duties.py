@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from overtrick.store.database import Database, Session
 
 _OUTAGE = "interval '3 seconds'"
+_GAMES_EXTENDED_A_MILLISECOND = 10
 
 
-def _gap_ms(beat: str) -> str:
+def _gap_ms(beat: str, now: str = "clock_timestamp()") -> str:
     """How long the seat to act at game `g` has waited since the workers' last beat."""
-    waited = f"clock_timestamp() - greatest({beat}, g.last_event_at)"
+    waited = f"{now} - greatest({beat}, g.last_event_at)"
     return f"greatest(0, extract(epoch FROM {waited}) * 1000)::bigint"
 
 
@@ -33,7 +34,9 @@ def beat(db: Database) -> None:
         )
         if last is None:
             return
-        gap = _gap_ms("%(last)s").replace("clock_timestamp()", "now()")
+        # The games are locked while this runs, so that time is given back too.
+        timed = transaction.value("SELECT count(*) FROM games WHERE timed AND due_for IS NOT NULL")
+        gap = f"({_gap_ms('%(last)s', 'now()')} + {timed // _GAMES_EXTENDED_A_MILLISECOND:d})"
         transaction.rows(
             f"""UPDATE games g SET excused_ms = excused_ms + {gap}, edition = edition + 1,
                     due_at = due_at + CASE WHEN due_for = 'timeout'

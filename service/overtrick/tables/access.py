@@ -47,6 +47,8 @@ def named_seat(caller: Caller, seat: int | None, *scopes: str) -> int:
         if seat not in (None, caller.seat):
             raise Problem("forbidden", "A token acts for its own seat only.")
         return caller.seat
+    if caller.game_id:
+        raise Problem("forbidden", "A spectator's token cannot act for a seat.")
     require(caller, *scopes)
     if seat is None:
         raise invalid("seat", "An API key must say which seat it acts for.")

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from overtrick.audit.bundle import Trust
@@ -25,11 +25,11 @@ _AUDITS_AT_ONCE = threading.BoundedSemaphore(4)
 _LINES_A_BODY = 1_000_000
 
 
-def audit(service: Service, read_body: Callable[[], bytes]) -> Json:
+def audit(service: Service, body: bytes) -> Json:
     if not _AUDITS_AT_ONCE.acquire(timeout=2):
         raise Problem("rate-limited", "Too many audits are under way; try again.")
     try:
-        return _audit(read_body(), Trust(public_keys(service.keys.jwks())))
+        return _audit(body, Trust(public_keys(service.keys.jwks())))
     except TooLarge as error:
         raise Problem("body-too-large", f"After decompression, {error.cause}.") from None
     except Unreadable as error:

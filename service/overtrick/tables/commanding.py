@@ -67,7 +67,7 @@ def submit(service: Service, caller: Caller, game_id: str, order: Order) -> Json
         raise
     actor = "seat" if caller.game_id else "platform"
     # A key is its seat's own, or one seat could fetch another's answer.
-    key = fingerprint([viewer.seat, order.key]) if order.key else None
+    key = fingerprint([getattr(command, "seat", None), order.key]) if order.key else None
     request = fingerprint([type(command).__name__, command, order.turn]) if key else None
 
     # A move is first tried on the game in hand, since the append checks all that was assumed.

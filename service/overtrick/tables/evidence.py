@@ -24,7 +24,10 @@ def result_document(stored: StoredResult) -> Json:
 
 
 def _not_ended() -> Problem:
-    return Problem("game-not-ended", "This is available once the game has ended.")
+    return Problem(
+        "game-not-ended",
+        "This is available once the game has ended, and not as of an earlier event.",
+    )
 
 
 def _stored_result(service: Service, reading: Reading) -> StoredResult:

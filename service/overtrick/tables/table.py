@@ -55,9 +55,10 @@ def duty(log: Log, excused_ms: int) -> tuple[str, int] | None:
     if seat is None or game.status != "active":
         return None
     if game.bots[seat]:
-        # A bot never spends its seat's bank.
-        longest = clock.settings.turn_seconds * 1000 if clock else log.charter.bot_pace_ms
-        return BOTS_ALONE if all(game.bots) else BOT, log.at + min(log.charter.bot_pace_ms, longest)
+        paced = log.at + log.charter.bot_pace_ms
+        # Whatever its pace, and whatever else happens meanwhile, it moves within the turn's time.
+        due = min(paced, clock.turn_ends() or paced) if clock else paced
+        return BOTS_ALONE if all(game.bots) else BOT, due
     return (TIMEOUT, clock.deadline + excused_ms) if clock and clock.deadline else None
 
 

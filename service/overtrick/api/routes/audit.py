@@ -80,7 +80,7 @@ def audit(call: Call) -> Json:
     The body is JSON, text or PTN, perhaps in gzip. The answer is 200 whether or not the play was
     valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
     """
-    return auditing.audit(call.service, lambda: raw_body(call.environ, MAX_CHARACTERS))
+    return auditing.audit(call.service, raw_body(call.environ, MAX_CHARACTERS))
 
 
 @operation(
@@ -94,6 +94,6 @@ def audit(call: Call) -> Json:
 def score_hand(call: Call) -> Json:
     """Score one hand that was played elsewhere.
 
-    Nothing is stored.
+    It scores the bids as given. To learn whether they were legal, use an audit. Nothing is stored.
     """
     return auditing.score(call.body)

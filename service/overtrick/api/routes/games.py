@@ -149,6 +149,8 @@ def stream_events(call: Call) -> Response:
         after = int(last_id)
     if read.is_over_after(after):
         return no_content()
+    if after > read.head.seq:
+        raise invalid("after", f"The game's last event is {read.head.seq}.")
     watch = waiting.Watch(call.service, call.caller, read, after)
     response = Response(_messages(watch), content_type="text/event-stream")
     response.headers["X-Accel-Buffering"] = "no"

@@ -45,7 +45,7 @@ def list_results(call: Call) -> Json:
 
     Each of the tenant's endings comes once, in an order that never skips.
     """
-    after, limit = call.query.get("after", 0), call.query["limit"]
+    after, limit = call.query.get("after") or 0, call.query["limit"]
     return evidence.feed(call.service, call.caller, after, limit)
 
 

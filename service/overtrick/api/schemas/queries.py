@@ -21,13 +21,15 @@ class _SeenAs(fields.String):
 
 class _Cursor(fields.String):
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        if not value:
+            return None
         if not (value.isascii() and value.isdigit() and len(value) <= 18):
             raise ValidationError("Must be the `next` of an earlier page.")
         return int(value)
 
 
 def _cursor() -> f.AnyField:
-    return _Cursor(metadata={"description": "The last page's `next`.", "pattern": "^[0-9]{1,18}$"})
+    return _Cursor(metadata={"description": "The last page's `next`.", "pattern": "^[0-9]{0,18}$"})
 
 
 def _limit(default: int) -> f.AnyField:
