@@ -24,6 +24,7 @@ def test_generated_requests_alone_and_in_sequence(own, tmp_path):
         values = ["{live.id}", "{ended.id}"]
         [parameters]
         "path.id" = {{ dictionary = "games", probability = 0.8 }}
+        "query.wait" = "0.01"
         [phases.stateful]
         max-steps = 12
     """)
@@ -40,7 +41,7 @@ def test_generated_requests_alone_and_in_sequence(own, tmp_path):
     ]
     command += [f"--max-examples={200 if SOAK else 5}", "--generation-database=none"]
     command += [f"--phases=examples,{'coverage,' if SOAK else ''}fuzzing,stateful"]
-    # These two are meant to keep a caller waiting. They have tests of their own.
+    # A live game's stream never ends, so it has tests of its own.
     command += ["--exclude-operation-id=stream_events", "--request-timeout=40"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=3000)
     print(done.stdout[-6000:] if done.returncode else done.stdout[-1500:], done.stderr[-3000:])

@@ -1,83 +1,100 @@
 """Referees a whole hand history: each hand, the running score, and the end."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from overtrick.audit.hand import HandAudit
 from overtrick.audit.verdict import Finding, HandReport, Verdict
-from overtrick.notation.history import History
+from overtrick.notation.history import HandRecord, History
 from overtrick.record.codec import encode
 from overtrick.rules.ending import CALLED_OFF, ending, forfeit
 from overtrick.rules.events import GameEnded
-from overtrick.rules.scoring import score_hand
+from overtrick.rules.hand import Hand
+from overtrick.rules.scoring import SideScore, score_hand
 from overtrick.rules.sequel import withheld_seats
 
 
 def audit_history(history: History, breathe: Callable[[], None] = lambda: None) -> Verdict:
     """`breathe` is called often, so that a server can let other requests through."""
-    rules, first = history.rules, history.first_hand
-    verdict = Verdict(history.variant, rules, history.scores, history.bags, notes=history.notes[:])
-    end = ending(rules, first - 1, history.scores, (0,) * rules.players)
-    score_known, dealer, slipped = True, None, None
-
-    def find(code: str, detail: str, hand: int | None, seat: int | None = None) -> None:
-        verdict.findings.append(Finding(code, detail, hand, None, seat))
-
-    for number, record in enumerate(history.hands, first):
+    audit = _GameAudit(history)
+    for number, record in enumerate(history.hands, history.first_hand):
         breathe()
-        if end:
+        if end := audit.end:
             detail = f"Play goes on after the game had ended ({end.reason}, {_say(end.scores)})."
-            find("game-not-active", detail, number)
+            audit.find("game-not-active", detail, number)
             break
-        if dealer is not None and record.dealer != rules.left_of(dealer):
-            detail = f"Seat {record.dealer} dealt, but it was seat {rules.left_of(dealer)}'s deal."
-            find("wrong-dealer", detail, number, record.dealer)
-        dealer = record.dealer
-        standing = verdict.totals if score_known else None
-        withheld = withheld_seats(rules, number, standing) if standing else record.blind
+        audit.take(number, record)
+    return audit.conclude()
+
+
+class _GameAudit:
+    def __init__(self, history: History) -> None:
+        self.history, self.rules = history, history.rules
+        self.verdict = Verdict(history.variant, self.rules, history.scores, history.bags)
+        self.verdict.notes += history.notes
+        no_tricks = (0,) * self.rules.players
+        self.end = ending(self.rules, history.first_hand - 1, history.scores, no_tricks)
+        self.score_known = True
+        self.last_error: list[int] | None = None
+
+    def find(self, code: str, detail: str, hand: int | None, seat: int | None = None) -> None:
+        self.verdict.findings.append(Finding(code, detail, hand, None, seat))
+
+    def take(self, number: int, record: HandRecord) -> None:
+        rules, verdict = self.rules, self.verdict
+        if verdict.hands and record.dealer != (
+            due := rules.left_of(verdict.hands[-1].record.dealer)
+        ):
+            detail = f"Seat {record.dealer} dealt, but it was seat {due}'s deal."
+            self.find("wrong-dealer", detail, number, record.dealer)
+        withheld = (
+            withheld_seats(rules, number, verdict.totals) if self.score_known else record.blind
+        )
         audit = HandAudit(rules, number, record, withheld, verdict)
         findings_before, score = len(verdict.findings), None
-        hand = audit.hand
-        if not audit.run():
-            explained = not audit.followed and len(verdict.findings) > findings_before
-            if number < first + len(history.hands) - 1:
-                if not explained:
-                    find("unfinished-hand", "The next hand begins before this one ends.", number)
-                verdict.note(f"Hand {number} cannot be scored, so later totals were not checked.")
-                score_known = False
-            elif score_known and record.totals not in (None, list(verdict.totals)):
-                if not explained:
-                    find("wrong-score", "Totals are claimed for a hand that is unfinished.", number)
+        if audit.run():
+            score = self._score(audit.hand, record.totals)
         else:
-            score = score_hand(
-                rules, hand.bids, hand.blind, hand.tricks, verdict.totals, verdict.bags
-            )
-            verdict.totals = tuple([side.total for side in score])
-            verdict.bags = tuple([side.bags for side in score])
-            if score_known:
-                end = ending(rules, number, verdict.totals, hand.tricks)
-                if record.totals is not None and record.totals != list(verdict.totals):
-                    claimed, right = _say(record.totals), _say(verdict.totals)
-                    slips = [
-                        one - other
-                        for one, other in zip(record.totals, verdict.totals, strict=True)
-                    ]
-                    carried = " The error is carried over from before." if slips == slipped else ""
-                    find("wrong-score", f"The totals are {right}, not {claimed}.{carried}", number)
-                    slipped = slips
-        verdict.hands.append(HandReport(record, hand, audit.held, score))
-    if history.result and score_known:
-        fault = _wrong_result(history, history.result, end, verdict.totals)
-        if fault:
-            find("wrong-result", fault, None)
-        elif end is None:
-            end = GameEnded(
-                history.result.reason,
-                history.result.winners,
-                verdict.totals,
-                history.result.forfeited_seat,
-            )
-    verdict.result = encode(end) if end else None
-    return verdict
+            explained = not audit.followed and len(verdict.findings) > findings_before
+            self._leave_unscored(number, record.totals, explained)
+        verdict.hands.append(HandReport(record, audit.hand, audit.held, score))
+
+    def _score(self, hand: Hand, claimed: list[int] | None) -> tuple[SideScore, ...]:
+        rules, verdict = self.rules, self.verdict
+        score = score_hand(rules, hand.bids, hand.blind, hand.tricks, verdict.totals, verdict.bags)
+        totals = [side.total for side in score]
+        verdict.totals, verdict.bags = tuple(totals), tuple([side.bags for side in score])
+        if self.score_known:
+            self.end = ending(rules, hand.number, totals, hand.tricks)
+            if claimed is not None and claimed != totals:
+                error = [one - other for one, other in zip(claimed, totals, strict=True)]
+                carried = " The error is carried over." if error == self.last_error else ""
+                detail = f"The totals are {_say(totals)}, not {_say(claimed)}.{carried}"
+                self.find("wrong-score", detail, hand.number)
+                self.last_error = error
+        return score
+
+    def _leave_unscored(self, number: int, claimed: list[int] | None, explained: bool) -> None:
+        """`explained` is whether a finding already says why the hand cannot be scored."""
+        if number < self.history.first_hand + len(self.history.hands) - 1:
+            if not explained:
+                self.find("unfinished-hand", "The next hand begins before this one ends.", number)
+            self.verdict.note(f"Hand {number} cannot be scored, so later totals were not checked.")
+            self.score_known = False
+        elif (
+            self.score_known and not explained and claimed not in (None, list(self.verdict.totals))
+        ):
+            self.find("wrong-score", "Totals are claimed for a hand that is unfinished.", number)
+
+    def conclude(self) -> Verdict:
+        verdict, claim, end = self.verdict, self.history.result, self.end
+        if claim and self.score_known:
+            if fault := _wrong_result(self.history, claim, end, verdict.totals):
+                self.find("wrong-result", fault, None)
+            elif end is None:
+                end = replace(claim, scores=verdict.totals)
+        verdict.result = encode(end) if end else None
+        return verdict
 
 
 def _wrong_result(

@@ -9,6 +9,9 @@ _SIDE_SUITS = "CDH"
 # Chances of a trick, by how many cards outrank this one; then by the length of its suit.
 _SIDE_HONOUR = (0.95, 0.7, 0.3)
 _SURVIVES = (1.0, 1.0, 1.0, 1.0, 0.85, 0.7, 0.5, 0.35)
+# Risks to a nil: by how many spades outrank this one, and by how many of ours are below it.
+_HIGH_SPADE_WINS = (1.0, 0.55, 0.3, 0.15, 0.0)
+_LONG_SPADE_WINS = (0.0, 0.02, 0.1, 0.55, 0.9)
 
 
 def expected_tricks(table: Outlook) -> float:
@@ -51,10 +54,8 @@ def nil_chance(table: Outlook) -> float:
             # Each round of the suit draws about two of the cards that could be ducked under.
             exposure = table.below(card) - 2 * place
             if suit == "S":
-                risk = (1.0, 0.55, 0.3, 0.15)[table.above(card)] if table.above(card) < 4 else 0.0
-                risk = max(
-                    risk, 0.03 * max(0, exposure - 1) + (0, 0.02, 0.1, 0.55, 0.9)[min(place, 4)]
-                )
+                too_long = _LONG_SPADE_WINS[min(place, 4)] + 0.03 * max(0, exposure - 1)
+                risk = max(too_long, _HIGH_SPADE_WINS[min(table.above(card), 4)])
             else:
                 risk = 0.005 * max(0, exposure) ** 1.8 * (1.0, 1.1, 0.8)[place]
             chance *= max(0.0, 1 - risk)
@@ -63,7 +64,8 @@ def nil_chance(table: Outlook) -> float:
     partner_bid = table.bids[table.partner]
     if table.rules.nil_pass:
         chance **= 0.5
-    return chance if partner_bid is None else chance ** (3 / max(partner_bid, 1)) ** 0.7
+    # A partner who bids more than the usual three gives better cover.
+    return float(chance ** ((3 / max(3 if partner_bid is None else partner_bid, 1)) ** 0.7))
 
 
 def choose_bid(table: Outlook, legal: Sequence[int]) -> int:
