@@ -171,7 +171,7 @@ def test_keys_and_ids_have_a_limit(api):
     ("body", "status"),
     [
         (gzip.compress(b"\0" * (8 * MAX_CHARACTERS), 1), 413),
-        (gzip.compress(b"\n" * 2 * MAX_CHARACTERS, 1), 413),
+        (gzip.compress(b"{" + b"\n" * 2 * MAX_CHARACTERS, 1), 413),
         (b" " * (MAX_CHARACTERS + 1), 413),
         (b'{"hands": [' + b"[]," * 2_000_000 + b"[]]}", 422),
         (json.dumps({"hands": [{"dealer": 0, "bids": None, "plays": []}] * 501}).encode(), 422),

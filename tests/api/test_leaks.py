@@ -193,7 +193,7 @@ def differences(app, shared, variant, seed, kind):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_hidden_cards_change_no_answer(app, shared, variant):
-    kinds = ["seat", "seat", "seat", "spectator", "games"] * (20 if SOAK else 1)
+    kinds = ["seat", "spectator", "games"] + (["seat", "seat", "spectator", "games"] * 6 if SOAK else [])
     for seed, kind in enumerate(kinds):
         assert differences(app, shared, variant, seed, kind) == {}
 

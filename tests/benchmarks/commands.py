@@ -31,6 +31,7 @@ def gunicorn(app, url, setup):
     env = environment(DATABASE_URL=url)
     subprocess.run([sys.executable, "-c", setup], env=env, cwd=ROOT, check=True)
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         flags = ["-w2", "-kgevent", "--keep-alive=75", "--log-level=error", "--no-control-socket"]
         line = [sys.executable, "-m", "gunicorn", *flags, f"-bfd://{listener.fileno()}", app]
         options = {"pass_fds": [listener.fileno()], "start_new_session": True}

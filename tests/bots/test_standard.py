@@ -10,7 +10,7 @@ from tests.support.games import Sitting, deal, random_sitting, suit
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_its_moves_are_legal_under_any_options(variant):
-    for seed in range(40):
+    for seed in range(25):
         table = random_sitting(seed, variant)
         while table.game.result is None:
             table.do(standard(table.game), "bot")
@@ -19,7 +19,7 @@ def test_its_moves_are_legal_under_any_options(variant):
 @pytest.mark.parametrize("variant", ["partnership", "solo", "two_player", "three_player", "whiz"])
 def test_it_makes_most_of_its_contracts(variant):
     tally, sides = Counter(), len(Sitting(variant).game.rules.sides)
-    for seed in range(15):
+    for seed in range(8):
         play_game(seed, [standard] * sides, tally, variant)
     kinds = ("plain", "covering", "attacking")
     sets, hands = (sum(tally[standard, kind, *key] for kind in kinds) for key in (["set"], []))

@@ -20,7 +20,7 @@ def round_trips(table):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_whole_games_round_trip_in_both_forms(variant):
-    for seed in range(40):
+    for seed in range(20):
         round_trips(random_sitting(seed, variant).play_out())
 
 

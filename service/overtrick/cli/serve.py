@@ -65,7 +65,11 @@ def _listen(host: str, port: int) -> socket.socket:
     while True:
         try:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            return socket.create_server((host, port), family=family, backlog=4096)
+            listener = socket.create_server((host, port), family=family, backlog=4096)
+            # gunicorn sets this too late for the first connections, whose answers would each
+            # wait 40 ms for an acknowledgement.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except (OSError, TypeError) as error:
             if time.monotonic() > give_up or isinstance(error, TypeError | socket.gaierror):
                 cause = str(getattr(error, "strerror", error)).partition(" (")[0]
