@@ -1269,12 +1269,12 @@ paths:
       responses:
         '200':
           content:
-            text/plain:
-              schema: {type: string}
             application/json:
               schema: {$ref: '#/components/schemas/History'}
               examples:
                 sample: {$ref: '#/components/examples/History'}
+            text/plain:
+              schema: {type: string}
           description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
@@ -1348,7 +1348,6 @@ paths:
   /v1/audits:
     post:
       requestBody:
-        required: true
         description: Its form is told by its content, whatever its Content-Type.
         content:
           application/octet-stream:
@@ -1541,11 +1540,11 @@ paths:
       responses:
         '200':
           content:
-            text/javascript:
+            image/svg+xml:
               schema: {type: string}
             text/css:
               schema: {type: string}
-            image/svg+xml:
+            text/javascript:
               schema: {type: string}
           description: Done.
         '400': {$ref: '#/components/responses/Problem400'}

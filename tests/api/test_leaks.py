@@ -193,7 +193,7 @@ def differences(app, shared, variant, seed, kind):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_hidden_cards_change_no_answer(app, shared, variant):
-    kinds = ["seat", "spectator", "games"] + (["seat", "seat", "spectator", "games"] * 6 if SOAK else [])
+    kinds = ["seat", "spectator", "games", "seat"] * 7 if SOAK else ["seat", "spectator", "games"]
     for seed, kind in enumerate(kinds):
         assert differences(app, shared, variant, seed, kind) == {}
 

@@ -26,8 +26,9 @@ OVERTRICK = [sys.executable, "-m", "overtrick"]
 
 def environment(**variables):
     """Never the developer's own database or settings."""
-    ours = ("OVERTRICK_", "DATABASE_URL", "PG")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    # The tests start about a hundred processes, and each would compile the whole package again.
+    dropped = ("OVERTRICK_", "DATABASE_URL", "PG", "PYTHONDONTWRITEBYTECODE")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     return kept | {name: str(value) for name, value in variables.items()}
 
 

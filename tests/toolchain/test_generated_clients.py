@@ -20,6 +20,8 @@ def test_a_generated_python_client_plays_a_whole_game(api, tmp_path, monkeypatch
     generate += ["--meta=none", "--fail-on-warning", "--output-path", tmp_path / "generated"]
     subprocess.run(generate, check=True, env=os.environ | {"PATH": f"{tools}:{os.environ['PATH']}"})
     monkeypatch.syspath_prepend(tmp_path)
+    for module in (tmp_path / "generated").rglob("[a-z]*.py"):
+        importlib.import_module(".".join(module.relative_to(tmp_path).with_suffix("").parts))
     models = importlib.import_module("generated.models")
     client = importlib.import_module("generated").AuthenticatedClient(api.url, api.credential)
 

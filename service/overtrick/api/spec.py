@@ -152,7 +152,12 @@ def _operation(operation: Operation, samples: set[str]) -> Json:
         }
     extra = dict(operation.spec)
     parameters = _parameters(operation) + extra.pop("parameters", [])
-    return deepupdate(described, extra) | ({"parameters": parameters} if parameters else {})
+    described = deepupdate(described, extra) | ({"parameters": parameters} if parameters else {})
+    for response in described["responses"].values():
+        if isinstance(response, dict) and "content" in response:
+            # Generated clients read an answer as its first media type, so JSON goes before text.
+            response["content"] = dict(sorted(response["content"].items()))
+    return described
 
 
 def _parameters(operation: Operation) -> list[Json]:

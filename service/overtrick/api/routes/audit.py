@@ -61,8 +61,9 @@ def list_refusals(call: Call) -> Json:
     schemas.Verdict,
     scopes=("audit",),
     spec={
+        # Not marked as required: openapi-python-client writes a module that cannot be imported
+        # for a required body with two media types.
         "requestBody": {
-            "required": True,
             "description": "Its form is told by its content, whatever its Content-Type.",
             "content": {
                 "application/octet-stream": {
