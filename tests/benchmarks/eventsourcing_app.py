@@ -1,7 +1,8 @@
 """A rival: the same rules and view on PyPI's eventsourcing, with its cache and snapshots on.
 
-It does less than Overtrick (no authentication, validation, idempotency or hash chain), and its
-cache is spared the deep copy that the library makes by default.
+It does less than Overtrick (no authentication, validation, idempotency or hash chain), and is tuned
+to one round trip a command: it appends through the library's database function, and its cache is
+neither copied nor brought up to date unless the command's turn shows that it is behind.
 """
 
 import base64
@@ -11,7 +12,7 @@ import random
 from uuid import UUID
 
 import orjson
-from eventsourcing.application import Application
+from eventsourcing.application import Application, project_aggregate
 from eventsourcing.domain import Aggregate, event
 from eventsourcing.persistence import Transcoding
 from flask import Flask, Response, request
@@ -70,6 +71,7 @@ def application():
     env = {f"POSTGRES_{name.upper()}": value for name, value in address.items()}
     env |= {"PERSISTENCE_MODULE": "eventsourcing.postgres", "POSTGRES_PASSWORD": "unused"}
     env |= {"POSTGRES_POOL_SIZE": "10", "POSTGRES_MAX_OVERFLOW": "0"}
+    env |= {"POSTGRES_ENABLE_DB_FUNCTIONS": "y", "AGGREGATE_CACHE_FASTFORWARD": "n"}
     return Tables(env | {"AGGREGATE_CACHE_MAXSIZE": "1000", "DEEPCOPY_FROM_AGGREGATE_CACHE": "n"})
 
 
@@ -87,6 +89,8 @@ def create_app():
     def move(game_id, route):
         body, table = request.get_json(), tables.repository.get(UUID(game_id))
         turn = body.pop("turn")
+        if table.game.turn != turn:
+            project_aggregate(table, tables.events.get(table.id, gt=table.version))
         table.follow(judge(table.game, (Bid if route == "bids" else Play)(**body), turn))
         tables.save(table)
         view = game_view(table.game, Viewer(body["seat"]), [None] * 4)
