@@ -58,7 +58,12 @@ def cpu_seconds(pid):
     """Of a process and its children. Linux only."""
     ticks = 0
     for each in (pid, *children_of(pid)):
-        fields = Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()
+        try:
+            fields = Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()
+        except (FileNotFoundError, ProcessLookupError):
+            if each == pid:
+                raise
+            return cpu_seconds(pid)  # A child has ended, and its time is now in its parent's.
         ticks += sum(map(int, fields[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
 
