@@ -9,6 +9,7 @@ CASES = {
     "commands": commands.run,
     "growth": growth.run,
     "streams": live.streams,
+    "watched": live.watched,
     "push": live.push,
     "timeouts": live.timeouts,
     "audit": auditing.run,

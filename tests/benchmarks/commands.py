@@ -87,12 +87,7 @@ def run(report, rig, rounds):
                 clocked=lambda n=connections: site.play(HANDS, n, clock={"turn_seconds": 60}),
             )
             for name in ("overtrick", "clocked", "bare", "eventsourcing"):
-                each = runs.median(name)
-                report(
-                    f"{name}, {label}",
-                    f"{each.rate:.0f}/s, p50 {each.p50_ms:.1f} ms, p99 {each.p99_ms:.1f} ms, CPU "
-                    f"{each.server_cpu_us:.0f} us + {each.database_cpu_us:.0f} us in PostgreSQL",
-                )
+                report(f"{name}, {label}", runs.median(name))
             for name in ("bare", "eventsourcing"):
                 report(f"RATIO to {name}, {label}", runs.ratio("overtrick", name))
         _round_trips(report, rig, site, stack)

@@ -1,4 +1,4 @@
-"""Idle streams, the delay of a push between instances, and how late timeouts fall."""
+"""Idle and busy streams, the delay of a push between instances, and how late timeouts fall."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from tests.benchmarks.load import (
     request,
     spread,
 )
-from tests.benchmarks.rig import Site
+from tests.benchmarks.rig import TABLES, Site
 from tests.support.servers import eventually
 
 HEARTBEAT_SECONDS = 15
@@ -69,6 +69,21 @@ def _idle_cores(site, rig):
     before = sum(map(cpu_seconds, pids))
     time.sleep(HEARTBEAT_SECONDS)
     return (sum(map(cpu_seconds, pids)) - before) / HEARTBEAT_SECONDS / os.cpu_count()
+
+
+def watched(report, rig, rounds):
+    def play():
+        tables, paths = [], []
+        for _ in range(TABLES):
+            tables.append(site.game(3, clock={"turn_seconds": 60}))
+            paths += [f"{site.last_game.path}/stream?as={seat}" for seat in range(4)]
+        # Three hands fit in the sockets' buffers, so nothing need read them.
+        with _streams(site, paths):
+            return site.drive(tables, connections=4)
+
+    with ExitStack() as stack:
+        site = rig.site(stack)
+        report("Clocked, with a stream a seat", Rounds(rounds, play=play).median("play"))
 
 
 def _push_p99s(site, listener):

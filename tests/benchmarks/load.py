@@ -25,6 +25,12 @@ class Run(NamedTuple):
     server_cpu_us: float
     database_cpu_us: float
 
+    def __str__(self):
+        return (
+            f"{self.rate:.0f}/s, p50 {self.p50_ms:.1f} ms, p99 {self.p99_ms:.1f} ms, "
+            f"CPU {self.server_cpu_us:.0f} us + {self.database_cpu_us:.0f} us in PostgreSQL"
+        )
+
 
 def request(method, path, credential, body=b""):
     head = f"{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {credential}\r\n"
