@@ -86,11 +86,8 @@ def test_the_table_names_every_operation():
     assert set(ALLOWED) == {operation.id for operation in OPERATIONS}
 
 
-@pytest.mark.parametrize(
-    ("operation", "ended"),
-    [pytest.param(each, False, id=each.id) for each in OPERATIONS]
-    + [pytest.param(op, True, id=f"{op.id}-ended") for op in OPERATIONS if "{id}" in op.path],
-)
+@pytest.mark.parametrize("ended", [False, True], ids=["live", "ended"])
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
 def test_every_operation_with_every_credential(api, callers, operation, ended):
     allowed = ALLOWED[operation.id]
     allowed = allowed[ended] if isinstance(allowed, tuple) else allowed
