@@ -1,5 +1,7 @@
 """What every operation goes through: authentication, limits, parsing, and errors as problems."""
 
+from contextlib import nullcontext
+
 from overtrick.api import parsing
 from overtrick.api.operations import Call, Json, Operation
 from overtrick.api.rate_limit import Lanes, RateLimit
@@ -59,12 +61,8 @@ class Dispatcher:
             if operation.body:
                 call.body = parsing.json_body(operation, operation.body, environ)
             # Long polls have a limit of their own.
-            lane = None if call.query.get("wait") else self._lanes.enter(call.caller)
-            try:
+            with nullcontext() if call.query.get("wait") else self._lanes.entered(call.caller):
                 return self._handle(operation, call)
-            finally:
-                if lane is not None:
-                    lane.release()
         except (Problem, InvalidSetup) as error:
             # A revoked credential gets 401, whatever else is wrong. A refusal has checked it.
             if trusted and not (isinstance(error, Problem) and error.status == 409):

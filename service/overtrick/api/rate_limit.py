@@ -1,6 +1,8 @@
 """How much of a process one credential may take."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
 from gevent.lock import Semaphore
@@ -36,12 +38,15 @@ class Lanes:
     def __init__(self) -> None:
         self._lanes: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
 
-    def enter(self, caller: Caller) -> Semaphore:
-        """Release what it returns."""
+    @contextmanager
+    def entered(self, caller: Caller) -> Iterator[None]:
         lane = self._lanes.get(caller.id)
         if lane is None:
             width = _AT_ONCE_A_TOKEN if caller.game_id else _AT_ONCE_A_KEY
             lane = self._lanes[caller.id] = Semaphore(width)
         if not lane.acquire(timeout=_QUEUE_SECONDS):
             raise Problem("rate-limited", "This credential has too many requests under way.")
-        return lane
+        try:
+            yield
+        finally:
+            lane.release()
