@@ -12,6 +12,8 @@ from overtrick.notation.history import Unreadable
 MAX_CHARACTERS = 16 * 2**20
 """In one history or bundle. A bundle of 500 hands has about 10 million."""
 TOO_LONG = f"one history or bundle may have at most {MAX_CHARACTERS:,} characters"
+MAX_LINE = 2000
+"""Characters in a line of the text form, or in any other run of typed words."""
 
 Line = tuple[int, str]
 

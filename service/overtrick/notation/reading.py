@@ -9,8 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 from overtrick.notation import json_form, ptn, text_form
 from overtrick.notation.document import read_document
 from overtrick.notation.history import History, Json, Path, Unreadable
-from overtrick.notation.lines import MAX_CHARACTERS, TOO_LONG, Line, read_lines
-from overtrick.notation.text_lines import MAX_LINE
+from overtrick.notation.lines import MAX_CHARACTERS, MAX_LINE, TOO_LONG, Line, read_lines
 
 MAX_LINES = 1_000_000
 """In one history or bundle. An indented bundle of 500 hands has about 600,000."""

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from overtrick.notation import words
 from overtrick.notation.document import read_document
 from overtrick.notation.history import History, Json, Path, Unreadable
-from overtrick.notation.lines import Line
+from overtrick.notation.lines import MAX_LINE, Line
 from overtrick.notation.text_lines import (
     HEADER,
     IN_A_HAND,
-    MAX_LINE,
     ONCE_A_HAND,
     bare,
     check_skippable,

@@ -5,10 +5,10 @@ from difflib import get_close_matches
 
 from overtrick.notation import words
 from overtrick.notation.history import quote
+from overtrick.notation.lines import MAX_LINE
 from overtrick.rules.options import OPTIONS
 from overtrick.rules.variants import VARIANTS
 
-MAX_LINE = 2000
 HEADER = ("variant", "rules", "scores", "bags")
 ONCE_A_HAND = ("dealer", "leader", "bids", "blind", "stock", "draws", "tricks_won", "totals")
 IN_A_HAND = (*ONCE_A_HAND, "seat", "pass", "trick")

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from overtrick.notation.history import quote
+from overtrick.notation.lines import MAX_LINE
 from overtrick.rules.cards import CARDS, JOKERS
 
 
@@ -32,7 +33,7 @@ _YES, _NO = ("true", "yes", "on", "keep"), ("false", "no", "off", "discard")
 
 
 def split(text: str) -> list[str]:
-    if len(text) > 2000:
+    if len(text) > MAX_LINE:
         raise BadWord(f"{quote(text)} is too long")
     text = _LOOSE_CARD.sub(r"\1\2", text.translate(_EMOJI_MARKS).translate(_DASHES))
     if _THOUSANDS.search(text) and len(text.split()) > 1:
