@@ -96,9 +96,7 @@ def run(report, rig, rounds):
 def _round_trips(report, rig, site, stack):
     proxy, url = in_front_of(rig.postgres, site.deployment.url)
     stack.enter_context(proxy)
-    counted = Site(
-        rig, site.deployment, site.deployment.serve("--no-worker", workers=2, DATABASE_URL=url)
-    )
+    counted = Site(rig, site.deployment, "--no-worker", DATABASE_URL=url)
     for connections, label in ((1, "a connection a table"), (4, "a connection a seat")):
         tables = [counted.game(3) for _ in range(TABLES)]
         before, turns = proxy.round_trips, _turns(site)

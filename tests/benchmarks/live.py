@@ -18,7 +18,7 @@ from tests.benchmarks.load import (
     request,
     spread,
 )
-from tests.benchmarks.rig import TABLES, Site
+from tests.benchmarks.rig import ENDLESS, TABLES, Site
 from tests.support.servers import eventually
 
 HEARTBEAT_SECONDS = 15
@@ -48,7 +48,7 @@ def streams(report, rig, rounds):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     with ExitStack() as stack:
         site = rig.site(stack)
-        plain = Site(rig, site.deployment, site.deployment.serve(workers=2, rate_limit=10**6))
+        plain = Site(rig, site.deployment)
         games = [site.api.new_game() for _ in range(2500)]
         paths = [f"{game.path}/stream?as={seat}" for game in games for seat in range(4)]
         site.play(2)
@@ -107,7 +107,7 @@ def _push_p99s(site, listener):
 def push(report, rig, rounds):
     with ExitStack() as stack:
         site = rig.site(stack)
-        listener = Site(rig, site.deployment, site.deployment.serve(workers=2))
+        listener = Site(rig, site.deployment)
         runs = [_push_p99s(site, listener) for _ in range(rounds + 1)][1:]
         answered, shown = map(statistics.median, zip(*runs, strict=True))
         report(
@@ -120,9 +120,8 @@ def push(report, rig, rounds):
 def timeouts(report, rig, rounds):
     with ExitStack() as stack:
         site = rig.site(stack)
-        endless = {"max_hands": 500, "target": 10**6, "floor": None}
         for _ in range(50):
-            site.api.new_game(rules=endless, seats=[{"bot": "standard"}] * 4)
+            site.api.new_game(rules=ENDLESS, seats=[{"bot": "standard"}] * 4)
         for _ in range(500):
             site.api.new_game(clock={"turn_seconds": 5, "on_timeout": "forfeit"})
         lateness = """

@@ -36,18 +36,19 @@ class Rig(ExitStack):
         self.postmaster = int((self.postgres.cluster / "postmaster.pid").read_text().split()[0])
         return self
 
-    def site(self, stack, *flags, **settings):
+    def site(self, stack):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         deployment = stack.enter_context(Deployment(new_database(self.postgres), folder))
-        return Site(
-            self, deployment, deployment.serve(*flags, workers=2, rate_limit=10**6, **settings)
-        )
+        return Site(self, deployment)
 
 
 class Site:
-    def __init__(self, rig, deployment, server):
-        self.rig, self.deployment, self.server = rig, deployment, server
-        self.api = Api(server.url, deployment.key("bench"))
+    """One more instance of a deployment."""
+
+    def __init__(self, rig, deployment, *flags, **settings):
+        self.rig, self.deployment = rig, deployment
+        self.server = deployment.serve(*flags, workers=2, rate_limit=10**6, **settings)
+        self.api = Api(self.server.url, deployment.key("bench"))
         self.rng = random.Random(0)
 
     def game(self, hands, first_hand=1, **fields):
