@@ -30,8 +30,10 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Game'}
+              examples:
+                sample: {$ref: '#/components/examples/Game'}
         '201':
-          description: Done.
+          description: Created
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Game'}
@@ -47,11 +49,6 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      operationId: create_game
-      tags: [games]
-      summary: Create a game
-      description: Every field is optional. The answer is the game as a spectator sees it. Needs an API
-        key with the scope `games`.
       requestBody:
         required: true
         content:
@@ -67,28 +64,17 @@ paths:
               - {}
               - {}
               clock: {turn_seconds: 20, bank_seconds: 60, on_timeout: autoplay}
+      summary: Create a game
+      tags: [games]
       parameters:
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: create_game
+      description: Every field is optional. The answer is the game as a spectator sees it. Needs an API
+        key with the scope `games`.
     get:
-      operationId: list_games
-      tags: [games]
-      summary: List the tenant's games, as a spectator sees them
-      responses:
-        '200':
-          description: Done.
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/GamePage'}
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs an API key with the scope `games` or `play` or `audit`.
       parameters:
       - in: query
         name: player
@@ -123,14 +109,42 @@ paths:
         description: The most to return.
         schema: {type: integer, default: 50, minimum: 1, maximum: 1000}
         required: false
-  /v1/games/{id}:
-    get:
-      operationId: get_game
-      tags: [games]
-      summary: Read a game
       responses:
         '200':
-          description: Done.
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GamePage'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: List the tenant's games, as a spectator sees them
+      tags: [games]
+      operationId: list_games
+      description: Needs an API key with the scope `games` or `play` or `audit`.
+  /v1/games/{id}:
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: &id001 {type: string, description: The game's id.}
+      - in: query
+        name: as
+        description: A seat, or `all`. By default, the token's seat or a spectator.
+        schema: {type: string, pattern: '^([0-3]|all)$'}
+        required: false
+      - in: query
+        name: at
+        description: Answer as of this event, from 1 to the game's `seq`.
+        schema: {type: integer, minimum: 1, maximum: 2147482646}
+        required: false
+      responses:
+        '200':
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Game'}
@@ -143,12 +157,17 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read a game
+      tags: [games]
+      operationId: get_game
       description: For a seat, `you.legal` lists exactly the moves that would be accepted.
+  /v1/games/{id}/hands:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -159,14 +178,9 @@ paths:
         description: Answer as of this event, from 1 to the game's `seq`.
         schema: {type: integer, minimum: 1, maximum: 2147482646}
         required: false
-  /v1/games/{id}/hands:
-    get:
-      operationId: list_hands
-      tags: [games]
-      summary: List a game's hands
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Hands'}
@@ -179,11 +193,20 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: List a game's hands
+      tags: [games]
+      operationId: list_hands
+  /v1/games/{id}/hands/{hand}:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
+      - in: path
+        name: hand
+        required: true
+        schema: &id002 {type: integer, minimum: 1}
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -194,14 +217,9 @@ paths:
         description: Answer as of this event, from 1 to the game's `seq`.
         schema: {type: integer, minimum: 1, maximum: 2147482646}
         required: false
-  /v1/games/{id}/hands/{hand}:
-    get:
-      operationId: get_hand
-      tags: [games]
-      summary: Read one hand
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Hand'}
@@ -214,15 +232,20 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read one hand
+      tags: [games]
+      operationId: get_hand
+  /v1/games/{id}/hands/{hand}/tricks:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
-      - name: hand
-        in: path
-        schema: {type: integer, minimum: 1}
+        schema: *id001
+      - in: path
+        name: hand
         required: true
+        schema: *id002
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -233,14 +256,9 @@ paths:
         description: Answer as of this event, from 1 to the game's `seq`.
         schema: {type: integer, minimum: 1, maximum: 2147482646}
         required: false
-  /v1/games/{id}/hands/{hand}/tricks:
-    get:
-      operationId: list_tricks
-      tags: [games]
-      summary: List a hand's tricks
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Tricks'}
@@ -253,15 +271,16 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: List a hand's tricks
+      tags: [games]
+      operationId: list_tricks
+  /v1/games/{id}/scores:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
-      - name: hand
-        in: path
-        schema: {type: integer, minimum: 1}
-        required: true
+        schema: *id001
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -272,14 +291,9 @@ paths:
         description: Answer as of this event, from 1 to the game's `seq`.
         schema: {type: integer, minimum: 1, maximum: 2147482646}
         required: false
-  /v1/games/{id}/scores:
-    get:
-      operationId: get_scores
-      tags: [games]
-      summary: Read the score sheet, with each line's reason
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Scores'}
@@ -292,48 +306,16 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
-        required: true
-      - in: query
-        name: as
-        description: A seat, or `all`. By default, the token's seat or a spectator.
-        schema: {type: string, pattern: '^([0-3]|all)$'}
-        required: false
-      - in: query
-        name: at
-        description: Answer as of this event, from 1 to the game's `seq`.
-        schema: {type: integer, minimum: 1, maximum: 2147482646}
-        required: false
+      summary: Read the score sheet, with each line's reason
+      tags: [games]
+      operationId: get_scores
   /v1/games/{id}/events:
     get:
-      operationId: list_events
-      tags: [games]
-      summary: Read or wait for events
-      responses:
-        '200':
-          description: Done.
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/EventPage'}
-              examples:
-                sample: {$ref: '#/components/examples/EventPage'}
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '404': {$ref: '#/components/responses/Problem404'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
-      description: 'A hidden card is null, and no event is left out. Later releases may add types of event:
-        skip those that you do not know.'
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -359,16 +341,14 @@ paths:
         description: Seconds to wait for an event, if there is none yet.
         schema: {type: number, default: 0.0, minimum: 0.0, maximum: 30.0}
         required: false
-  /v1/games/{id}/stream:
-    get:
       responses:
         '200':
-          description: Each message's `id` is the seq, its `event` the type, and its `data` an `Event`.
-            Comments are heartbeats.
+          description: OK
           content:
-            text/event-stream:
-              schema: {type: string}
-        '204': {description: 'The game has ended, and no event is left to send.'}
+            application/json:
+              schema: {$ref: '#/components/schemas/EventPage'}
+              examples:
+                sample: {$ref: '#/components/examples/EventPage'}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
@@ -376,16 +356,23 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      operationId: stream_events
+      summary: Read or wait for events
       tags: [games]
-      summary: Follow events as Server-Sent Events
-      description: The stream closes after `game_ended`. If it closes earlier, connect again. In a browser,
-        read it with `fetch`, since `EventSource` cannot send the credential.
+      operationId: list_events
+      description: 'A hidden card is null, and no event is left out. Later releases may add types of event:
+        skip those that you do not know.'
+  /v1/games/{id}/stream:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
+      - in: header
+        name: Last-Event-ID
+        description: Begin after this event. It overrides `after`.
+        schema: {type: string, pattern: '^[0-9]{0,9}$'}
+        required: false
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -401,18 +388,31 @@ paths:
         description: Begin after this event.
         schema: {type: integer, default: 0, minimum: 0, maximum: 2147482646}
         required: false
-      - name: Last-Event-ID
-        in: header
-        description: Begin after this event. It overrides `after`.
-        schema: {type: string, pattern: '^[0-9]{0,9}$'}
-  /v1/games/{id}/bids:
-    post:
-      operationId: bid
-      tags: [commands]
-      summary: Bid
       responses:
         '200':
-          description: Done.
+          description: Each message's `id` is the seq, its `event` the type, and its `data` an `Event`.
+            Comments are heartbeats.
+          content:
+            text/event-stream:
+              schema: {type: string}
+        '204': {description: 'The game has ended, and no event is left to send.'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Follow events as Server-Sent Events
+      tags: [games]
+      operationId: stream_events
+      description: The stream closes after `game_ended`. If it closes earlier, connect again. In a browser,
+        read it with `fetch`, since `EventSource` cannot send the credential.
+  /v1/games/{id}/bids:
+    post:
+      responses:
+        '200':
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -429,30 +429,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: 'Nil is a bid of 0, and blind nil adds `"blind": true`.'
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/BidCommand'}
             example: {tricks: 4, turn: 0}
+      summary: Bid
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: bid
+      description: 'Nil is a bid of 0, and blind nil adds `"blind": true`.'
   /v1/games/{id}/plays:
     post:
-      operationId: play
-      tags: [commands]
-      summary: Play a card
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -475,23 +475,23 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/PlayCommand'}
             example: {card: QS, turn: 41}
+      summary: Play a card
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: play
   /v1/games/{id}/draws:
     post:
-      operationId: draw
-      tags: [commands]
-      summary: Keep or discard the top card of the stock, which is `you.drawn`
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -514,23 +514,23 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/DrawCommand'}
             example: {keep: true}
+      summary: Keep or discard the top card of the stock, which is `you.drawn`
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: draw
   /v1/games/{id}/looks:
     post:
-      operationId: look
-      tags: [commands]
-      summary: Look at withheld cards, giving up blind nil
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -547,30 +547,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: A seat may look at any time in the bidding, in turn or not.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
             example: {}
+      summary: Look at withheld cards, giving up blind nil
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: look
+      description: A seat may look at any time in the bidding, in turn or not.
   /v1/games/{id}/passes:
     post:
-      operationId: pass_cards
-      tags: [commands]
-      summary: Pass cards to the partner, after a nil bid
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -594,23 +594,23 @@ paths:
             schema: {$ref: '#/components/schemas/PassCommand'}
             example:
               cards: [AS, KS]
+      summary: Pass cards to the partner, after a nil bid
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: pass_cards
   /v1/games/{id}/entropy:
     post:
-      operationId: add_entropy
-      tags: [commands]
-      summary: Add a seat's entropy to the shuffle
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -627,30 +627,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Once a seat, before `start`. Save the game's `commitment` first.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/EntropyCommand'}
             example: {value: c0ffee-7f3a9d}
+      summary: Add a seat's entropy to the shuffle
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: add_entropy
+      description: Once a seat, before `start`. Save the game's `commitment` first.
   /v1/games/{id}/start:
     post:
-      operationId: start_game
-      tags: [commands]
-      summary: 'Start a game that was created with `"start": false`'
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -667,30 +667,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs the scope `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/TableCommand'}
             example: {}
+      summary: 'Start a game that was created with `"start": false`'
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: start_game
+      description: Needs the scope `games`.
   /v1/games/{id}/pause:
     post:
-      operationId: pause_game
-      tags: [commands]
-      summary: Pause a game and its clock
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -707,30 +707,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs the scope `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/TableCommand'}
             example: {}
+      summary: Pause a game and its clock
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: pause_game
+      description: Needs the scope `games`.
   /v1/games/{id}/resume:
     post:
-      operationId: resume_game
-      tags: [commands]
-      summary: Resume a paused game
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -747,30 +747,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs the scope `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/TableCommand'}
             example: {}
+      summary: Resume a paused game
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: resume_game
+      description: Needs the scope `games`.
   /v1/games/{id}/void:
     post:
-      operationId: void_game
-      tags: [commands]
-      summary: End a game with no winner
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -787,30 +787,30 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs the scope `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/TableCommand'}
             example: {}
+      summary: End a game with no winner
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: void_game
+      description: Needs the scope `games`.
   /v1/games/{id}/forfeit:
     post:
-      operationId: forfeit_game
-      tags: [commands]
-      summary: Forfeit for a seat
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -827,31 +827,31 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: The highest of the other sides wins. Needs the seat's token, or the scope `games` or
-        `play`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
             example: {seat: 1}
+      summary: Forfeit for a seat
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: forfeit_game
+      description: The highest of the other sides wins. Needs the seat's token, or the scope `games` or
+        `play`.
   /v1/games/{id}/seats/{seat}/controller:
     put:
-      operationId: set_controller
-      tags: [commands]
-      summary: Give a seat to a bot, or take it back
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CommandAnswer'}
@@ -868,35 +868,35 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs the seat's token, or the scope `games` or `play`. If nothing changes, `events`
-        is empty.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/ControllerCommand'}
             example: {bot: standard}
+      summary: Give a seat to a bot, or take it back
+      tags: [commands]
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
-      - name: seat
-        in: path
+        schema: *id001
+      - in: path
+        name: seat
+        required: true
         schema: {type: integer, minimum: 0, maximum: 3}
-        required: true
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: set_controller
+      description: Needs the seat's token, or the scope `games` or `play`. If nothing changes, `events`
+        is empty.
   /v1/games/{id}/tokens:
     post:
-      operationId: create_token
-      tags: [tables]
-      summary: Mint a token for a seat or a spectator
       responses:
         '201':
-          description: Done.
+          description: Created
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Token'}
@@ -910,25 +910,25 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: A seat's needs the scope `play`, and a spectator's `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/NewToken'}
             example: {seat: 1, ttl_seconds: 7200}
+      summary: Mint a token for a seat or a spectator
+      tags: [tables]
+      operationId: create_token
+      description: A seat's needs the scope `play`, and a spectator's `games`.
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
   /v1/games/{id}/tokens/{token_id}:
     delete:
-      operationId: revoke_token
-      tags: [tables]
-      summary: Revoke a token, and end its streams
       responses:
-        '204': {description: Done.}
+        '204': {description: No Content}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
@@ -936,24 +936,39 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Revoke a token, and end its streams
+      tags: [tables]
+      operationId: revoke_token
       description: Needs the scope `games` or `play`.
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
-      - name: token_id
-        in: path
-        schema: {type: string, format: uuid}
+        schema: *id001
+      - in: path
+        name: token_id
         required: true
+        schema: &id003 {type: string, format: uuid}
   /v1/games/{id}/result:
     get:
-      operationId: get_result
-      tags: [tables]
-      summary: Read an ended game's signed result
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: query
+        name: as
+        description: A seat, or `all`. By default, the token's seat or a spectator.
+        schema: {type: string, pattern: '^([0-3]|all)$'}
+        required: false
+      - in: query
+        name: at
+        description: Answer as of this event, from 1 to the game's `seq`.
+        schema: {type: integer, minimum: 1, maximum: 2147482646}
+        required: false
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Result'}
@@ -967,42 +982,11 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
-        required: true
-      - in: query
-        name: as
-        description: A seat, or `all`. By default, the token's seat or a spectator.
-        schema: {type: string, pattern: '^([0-3]|all)$'}
-        required: false
-      - in: query
-        name: at
-        description: Answer as of this event, from 1 to the game's `seq`.
-        schema: {type: integer, minimum: 1, maximum: 2147482646}
-        required: false
+      summary: Read an ended game's signed result
+      tags: [tables]
+      operationId: get_result
   /v1/results:
     get:
-      operationId: list_results
-      tags: [tables]
-      summary: Read the feed of results
-      responses:
-        '200':
-          description: Done.
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/ResultPage'}
-              examples:
-                sample: {$ref: '#/components/examples/ResultPage'}
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
-      description: Each of the tenant's endings comes once, in an order that never skips. Needs an API
-        key with the scope `games`.
       parameters:
       - in: query
         name: after
@@ -1014,13 +998,29 @@ paths:
         description: The most to return.
         schema: {type: integer, default: 100, minimum: 1, maximum: 1000}
         required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ResultPage'}
+              examples:
+                sample: {$ref: '#/components/examples/ResultPage'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read the feed of results
+      tags: [tables]
+      operationId: list_results
+      description: Each of the tenant's endings comes once, in an order that never skips. Needs an API
+        key with the scope `games`.
   /v1/players/{player}:
     delete:
-      operationId: erase_player
-      tags: [tables]
-      summary: Erase a player's id from everything stored
       responses:
-        '204': {description: Done.}
+        '204': {description: No Content}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
@@ -1028,20 +1028,20 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Erase a player's id from everything stored
+      tags: [tables]
+      operationId: erase_player
       description: The games stay, and their bundles still verify. Needs an API key with the scope `games`.
       parameters:
-      - name: player
-        in: path
-        schema: {type: string, minLength: 1, maxLength: 255}
+      - in: path
+        name: player
         required: true
+        schema: {type: string, minLength: 1, maxLength: 255}
   /v1/webhooks:
     post:
-      operationId: create_webhook
-      tags: [webhooks]
-      summary: Add an endpoint
       responses:
         '201':
-          description: Done.
+          description: Created
           content:
             application/json:
               schema: {$ref: '#/components/schemas/WebhookWithSecret'}
@@ -1055,8 +1055,6 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
-        Needs an API key with the scope `games`.
       requestBody:
         required: true
         content:
@@ -1065,13 +1063,15 @@ paths:
             example:
               url: https://platform.example/hooks/overtrick
               events: [game.ended]
-    get:
-      operationId: list_webhooks
+      summary: Add an endpoint
       tags: [webhooks]
-      summary: List the tenant's endpoints
+      operationId: create_webhook
+      description: Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
+        Needs an API key with the scope `games`.
+    get:
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Webhooks'}
@@ -1081,15 +1081,15 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: List the tenant's endpoints
+      tags: [webhooks]
+      operationId: list_webhooks
       description: Needs an API key with the scope `games`.
   /v1/webhooks/{webhook_id}:
     get:
-      operationId: get_webhook
-      tags: [webhooks]
-      summary: Read an endpoint
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Webhook'}
@@ -1100,18 +1100,18 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read an endpoint
+      tags: [webhooks]
+      operationId: get_webhook
       description: Needs an API key with the scope `games`.
       parameters:
-      - name: webhook_id
-        in: path
-        schema: {type: string, format: uuid}
+      - in: path
+        name: webhook_id
         required: true
+        schema: *id003
     delete:
-      operationId: delete_webhook
-      tags: [webhooks]
-      summary: Remove an endpoint, and its deliveries
       responses:
-        '204': {description: Done.}
+        '204': {description: No Content}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
@@ -1119,20 +1119,20 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Remove an endpoint, and its deliveries
+      tags: [webhooks]
+      operationId: delete_webhook
       description: Needs an API key with the scope `games`.
       parameters:
-      - name: webhook_id
-        in: path
-        schema: {type: string, format: uuid}
+      - in: path
+        name: webhook_id
         required: true
+        schema: *id003
   /v1/webhooks/{webhook_id}/rotate:
     post:
-      operationId: rotate_webhook_secret
-      tags: [webhooks]
-      summary: Give an endpoint a new secret
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/WebhookWithSecret'}
@@ -1146,43 +1146,29 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: During the overlap, each delivery is signed with both. Needs an API key with the scope
-        `games`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SecretRotation'}
             example: {overlap_seconds: 3600}
+      summary: Give an endpoint a new secret
+      tags: [webhooks]
+      operationId: rotate_webhook_secret
+      description: During the overlap, each delivery is signed with both. Needs an API key with the scope
+        `games`.
       parameters:
-      - name: webhook_id
-        in: path
-        schema: {type: string, format: uuid}
+      - in: path
+        name: webhook_id
         required: true
+        schema: *id003
   /v1/webhooks/{webhook_id}/deliveries:
     get:
-      operationId: list_deliveries
-      tags: [webhooks]
-      summary: List an endpoint's deliveries, newest first
-      responses:
-        '200':
-          description: Done.
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/DeliveryPage'}
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '404': {$ref: '#/components/responses/Problem404'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
-      description: Needs an API key with the scope `games`.
       parameters:
-      - name: webhook_id
-        in: path
-        schema: {type: string, format: uuid}
+      - in: path
+        name: webhook_id
         required: true
+        schema: *id003
       - in: query
         name: after
         description: The last page's `next`.
@@ -1199,14 +1185,28 @@ paths:
           type: string
           enum: [pending, delivered, failed]
         required: false
-  /v1/webhooks/{webhook_id}/deliveries/{delivery_id}/retry:
-    post:
-      operationId: retry_delivery
-      tags: [webhooks]
-      summary: Attempt a delivery again, now
       responses:
         '200':
-          description: Done.
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DeliveryPage'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: List an endpoint's deliveries, newest first
+      tags: [webhooks]
+      operationId: list_deliveries
+      description: Needs an API key with the scope `games`.
+  /v1/webhooks/{webhook_id}/deliveries/{delivery_id}/retry:
+    post:
+      responses:
+        '200':
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Delivery'}
@@ -1217,24 +1217,39 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Attempt a delivery again, now
+      tags: [webhooks]
+      operationId: retry_delivery
       description: Needs an API key with the scope `games`.
       parameters:
-      - name: webhook_id
-        in: path
-        schema: {type: string, format: uuid}
+      - in: path
+        name: webhook_id
         required: true
-      - name: delivery_id
-        in: path
-        schema: {type: string, format: uuid}
+        schema: *id003
+      - in: path
+        name: delivery_id
         required: true
+        schema: *id003
   /v1/games/{id}/bundle:
     get:
-      operationId: get_bundle
-      tags: [audit]
-      summary: Take an ended game's evidence, for `overtrick verify`
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: query
+        name: as
+        description: A seat, or `all`. By default, the token's seat or a spectator.
+        schema: {type: string, pattern: '^([0-3]|all)$'}
+        required: false
+      - in: query
+        name: at
+        description: Answer as of this event, from 1 to the game's `seq`.
+        schema: {type: integer, minimum: 1, maximum: 2147482646}
+        required: false
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Bundle'}
@@ -1248,51 +1263,17 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Take an ended game's evidence, for `overtrick verify`
+      tags: [audit]
+      operationId: get_bundle
       description: Needs the scope `audit`, or a seat's token if the game is not scripted.
-      parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
-        required: true
-      - in: query
-        name: as
-        description: A seat, or `all`. By default, the token's seat or a spectator.
-        schema: {type: string, pattern: '^([0-3]|all)$'}
-        required: false
-      - in: query
-        name: at
-        description: Answer as of this event, from 1 to the game's `seq`.
-        schema: {type: integer, minimum: 1, maximum: 2147482646}
-        required: false
   /v1/games/{id}/history:
     get:
-      responses:
-        '200':
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/History'}
-              examples:
-                sample: {$ref: '#/components/examples/History'}
-            text/plain:
-              schema: {type: string}
-          description: Done.
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '404': {$ref: '#/components/responses/Problem404'}
-        '409': {$ref: '#/components/responses/Problem409'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
-      operationId: get_history
-      tags: [audit]
-      summary: Export an ended game as a hand history
-      description: Needs the scope `audit`, or a seat's token if the game is not scripted.
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -1310,31 +1291,35 @@ paths:
           type: string
           enum: [json, text]
         required: false
-  /v1/games/{id}/refusals:
-    get:
-      operationId: list_refusals
-      tags: [audit]
-      summary: List the commands that the game refused
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
-              schema: {$ref: '#/components/schemas/Refusals'}
+              schema: {$ref: '#/components/schemas/History'}
+              examples:
+                sample: {$ref: '#/components/examples/History'}
+            text/plain:
+              schema: {type: string}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '409': {$ref: '#/components/responses/Problem409'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: They show what a seat holds, so until the game is disclosed they need the scope `play`.
-        The first 100 and the latest 100 of each seat are kept.
+      summary: Export an ended game as a hand history
+      tags: [audit]
+      operationId: get_history
+      description: Needs the scope `audit`, or a seat's token if the game is not scripted.
+  /v1/games/{id}/refusals:
+    get:
       parameters:
-      - name: id
-        in: path
-        schema: {type: string, description: The game's id.}
+      - in: path
+        name: id
         required: true
+        schema: *id001
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -1345,8 +1330,45 @@ paths:
         description: Answer as of this event, from 1 to the game's `seq`.
         schema: {type: integer, minimum: 1, maximum: 2147482646}
         required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Refusals'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: List the commands that the game refused
+      tags: [audit]
+      operationId: list_refusals
+      description: They show what a seat holds, so until the game is disclosed they need the scope `play`.
+        The first 100 and the latest 100 of each seat are kept.
   /v1/audits:
     post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Verdict'}
+              examples:
+                sample: {$ref: '#/components/examples/Verdict'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Referee one hand history, or verify one bundle
+      tags: [audit]
       requestBody:
         description: Its form is told by its content, whatever its Content-Type.
         content:
@@ -1367,36 +1389,14 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/History'}
       operationId: audit
-      tags: [audit]
-      summary: Referee one hand history, or verify one bundle
-      responses:
-        '200':
-          description: Done.
-          content:
-            application/json:
-              schema: {$ref: '#/components/schemas/Verdict'}
-              examples:
-                sample: {$ref: '#/components/examples/Verdict'}
-        '400': {$ref: '#/components/responses/Problem400'}
-        '401': {$ref: '#/components/responses/Problem401'}
-        '403': {$ref: '#/components/responses/Problem403'}
-        '408': {$ref: '#/components/responses/Problem408'}
-        '413': {$ref: '#/components/responses/Problem413'}
-        '415': {$ref: '#/components/responses/Problem415'}
-        '422': {$ref: '#/components/responses/Problem422'}
-        '429': {$ref: '#/components/responses/Problem429'}
-        '503': {$ref: '#/components/responses/Problem503'}
       description: The body is JSON, text or PTN, perhaps in gzip. The answer is 200 whether or not the
         play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored. Needs an
         API key with the scope `audit`.
   /v1/scores:
     post:
-      operationId: score_hand
-      tags: [audit]
-      summary: Score one hand that was played elsewhere
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/HandScoreAnswer'}
@@ -1411,8 +1411,6 @@ paths:
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      description: It scores the bids as given. To learn whether they were legal, use an audit. Nothing
-        is stored. Needs an API key with the scope `games` or `play` or `audit`.
       requestBody:
         required: true
         content:
@@ -1423,122 +1421,130 @@ paths:
               tricks: [5, 0, 4, 4]
               scores: [120, 45]
               bags: [8, 2]
+      summary: Score one hand that was played elsewhere
+      tags: [audit]
+      operationId: score_hand
+      description: It scores the bids as given. To learn whether they were legal, use an audit. Nothing
+        is stored. Needs an API key with the scope `games` or `play` or `audit`.
   /v1/variants:
     get:
-      operationId: list_variants
-      tags: [service]
-      summary: Describe the variants and every option, for building a settings form
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Variants'}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Describe the variants and every option, for building a settings form
+      tags: [service]
+      operationId: list_variants
       security: []
   /.well-known/jwks.json:
     get:
-      operationId: get_keys
-      tags: [service]
-      summary: Read the public keys that results are signed with, retired ones included
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/KeySet'}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read the public keys that results are signed with, retired ones included
+      tags: [service]
+      operationId: get_keys
       security: []
   /healthz:
     get:
-      operationId: get_health
-      tags: [service]
-      summary: Learn whether the process is up
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Health'}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Learn whether the process is up
+      tags: [service]
+      operationId: get_health
       security: []
   /readyz:
     get:
-      operationId: get_readiness
-      tags: [service]
-      summary: Learn whether the database answers and has the right schema
       responses:
         '200':
-          description: Done.
+          description: OK
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Health'}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
+      summary: Learn whether the database answers and has the right schema
+      tags: [service]
+      operationId: get_readiness
       security: []
   /metrics:
     get:
+      summary: Read Prometheus metrics, added up over this instance's processes
+      tags: [service]
       responses:
         '200':
+          description: OK
           content:
             text/plain:
               schema: {type: string}
-          description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_metrics
-      tags: [service]
-      summary: Read Prometheus metrics, added up over this instance's processes
       security: []
   /openapi.yaml:
     get:
+      summary: Read this specification
+      tags: [service]
       responses:
         '200':
+          description: OK
           content:
             text/yaml:
               schema: {type: string}
-          description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_spec
-      tags: [service]
-      summary: Read this specification
       security: []
   /:
     get:
+      summary: Open the page for replaying, auditing and playing
+      tags: [service]
       responses:
         '200':
+          description: OK
           content:
             text/html:
               schema: {type: string}
-          description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_page
-      tags: [service]
-      summary: Open the page for replaying, auditing and playing
       security: []
   /docs:
     get:
+      summary: Open the interactive API reference
+      tags: [service]
       responses:
         '200':
+          description: OK
           content:
             text/html:
               schema: {type: string}
-          description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_reference
-      tags: [service]
-      summary: Open the interactive API reference
       security: []
   /assets/{file}:
     get:
+      summary: Read a script, style sheet or image of the pages
+      tags: [service]
       responses:
         '200':
+          description: OK
           content:
             image/svg+xml:
               schema: {type: string}
@@ -1546,19 +1552,16 @@ paths:
               schema: {type: string}
             text/javascript:
               schema: {type: string}
-          description: Done.
         '400': {$ref: '#/components/responses/Problem400'}
         '404': {$ref: '#/components/responses/Problem404'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_asset
-      tags: [service]
-      summary: Read a script, style sheet or image of the pages
       security: []
       parameters:
-      - name: file
-        in: path
-        schema: {type: string}
+      - in: path
+        name: file
         required: true
+        schema: {type: string}
 webhooks:
   game.ended:
     post:
@@ -1690,11 +1693,9 @@ components:
           type: array
           items:
             type: array
-            maxItems: 54
             items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         stock:
           type: array
-          maxItems: 54
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
       additionalProperties: true
     ClockSettings:
@@ -1709,6 +1710,10 @@ components:
     GameCreatedData:
       type: object
       properties:
+        revision: {type: integer, description: Of the rules and the shuffle.}
+        commitment: {type: string}
+        variant: {type: string}
+        rules: {$ref: '#/components/schemas/Rules'}
         dealer: {type: integer}
         scores:
           type: array
@@ -1718,20 +1723,16 @@ components:
           type: array
           description: Bags, by side.
           items: {type: integer}
+        scripted: {type: boolean}
+        deals:
+          type: [array, 'null']
+          description: Null where the viewer may not see it.
+          items: {$ref: '#/components/schemas/Deal'}
         bots:
           type: array
           description: By seat.
           items:
             type: [string, 'null']
-        revision: {type: integer, description: Of the rules and the shuffle.}
-        commitment: {type: string}
-        variant: {type: string}
-        rules: {$ref: '#/components/schemas/Rules'}
-        scripted: {type: boolean}
-        deals:
-          type: [array, 'null']
-          description: The scripted deals; null unless the viewer sees all.
-          items: {$ref: '#/components/schemas/Deal'}
         clock:
           anyOf:
           - {$ref: '#/components/schemas/ClockSettings'}
@@ -1799,7 +1800,24 @@ components:
     HandDealtData:
       type: object
       properties:
+        hand: {type: integer}
         dealer: {type: integer}
+        cards:
+          type: array
+          description: By seat.
+          items:
+            type: [array, 'null']
+            description: Null where the viewer may not see it.
+            items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        stock:
+          type: [array, 'null']
+          description: For two players; null where hidden.
+          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        withheld:
+          type: array
+          description: 'By seat: dealt face down.'
+          items: {type: boolean}
+        turn: {type: integer}
         scores:
           type: array
           description: Totals, by side.
@@ -1813,24 +1831,6 @@ components:
           description: By seat.
           items:
             type: [string, 'null']
-        hand: {type: integer}
-        cards:
-          type: array
-          description: By seat; null where hidden.
-          items:
-            type: [array, 'null']
-            maxItems: 54
-            items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-        stock:
-          type: [array, 'null']
-          description: For two players; null where hidden.
-          maxItems: 54
-          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-        withheld:
-          type: array
-          description: 'By seat: dealt face down, for blind nil.'
-          items: {type: boolean}
-        turn: {type: integer}
         entropy:
           type: array
           description: By seat.
@@ -1864,11 +1864,11 @@ components:
         keep: {type: boolean}
         card:
           type: [string, 'null']
-          description: The card taken; null where hidden.
+          description: Null where the viewer may not see it.
           pattern: ^([2-9TJQKA][CDHS]|[BL]J)$
         discarded:
           type: [string, 'null']
-          description: Null where hidden, as it is even from a drawer who kept.
+          description: Null where the viewer may not see it.
           pattern: ^([2-9TJQKA][CDHS]|[BL]J)$
       required: [card, discarded, keep, seat]
       additionalProperties: true
@@ -1893,8 +1893,7 @@ components:
         seat: {type: integer}
         cards:
           type: [array, 'null']
-          description: Null where hidden.
-          maxItems: 54
+          description: Null where the viewer may not see it.
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
       required: [cards, seat]
       additionalProperties: true
@@ -1943,8 +1942,7 @@ components:
         to: {type: integer}
         cards:
           type: [array, 'null']
-          description: Null but for the two partners.
-          maxItems: 54
+          description: Null where the viewer may not see it.
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
       required: [cards, seat, to]
       additionalProperties: true
@@ -2010,10 +2008,10 @@ components:
     ScoreLine:
       type: object
       properties:
-        rule: {type: string, description: 'One of `contract`, `set`, `ten_for_200`, `nil`, `blind_nil`,
-            `bags`, `bag_penalty`, `tricks`; later releases may add more.'}
+        rule: {type: string, description: '`contract`, `set`, `ten_for_200`, `nil`, `blind_nil`, `bags`,
+            `bag_penalty` or `tricks`; later releases may add more.'}
         points: {type: integer}
-        text: {type: string}
+        text: {type: string, description: For people. Its wording may change.}
       required: [points, rule, text]
       additionalProperties: true
     SideScore:
@@ -2035,10 +2033,10 @@ components:
     HandScoredData:
       type: object
       properties:
+        hand: {type: integer}
         sides:
           type: array
           items: {$ref: '#/components/schemas/SideScore'}
-        hand: {type: integer}
       required: [hand, sides]
       additionalProperties: true
     HandScoredEvent:
@@ -2124,7 +2122,7 @@ components:
             `void`, `expired`; later releases may add more.'}
         winners:
           type: array
-          description: Sides. Empty if the game was voided or expired.
+          description: Sides. Empty if voided or expired.
           items: {type: integer}
         scores:
           type: array
@@ -2209,7 +2207,7 @@ components:
             `void`, `expired`; later releases may add more.'}
         winners:
           type: array
-          description: Sides. Empty if the game was voided or expired.
+          description: Sides. Empty if voided or expired.
           items: {type: integer}
         scores:
           type: array
@@ -2648,6 +2646,10 @@ components:
         games:
           type: array
           items: {$ref: '#/components/schemas/Game'}
+        unreadable:
+          type: array
+          description: Ids of games left out, as damaged or from a later release.
+          items: {type: string}
         next:
           type: [string, 'null']
           description: Pass it as `after` for the next page; null on the last.

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from overtrick.record.signing import KeyFile
-from overtrick.store.private import PrivatePostgres
+from overtrick.embedded_postgres.server import PrivatePostgres
+from overtrick.eventlog.signing import KeyFile
 from tests.support.http import Api
 from tests.support.servers import Deployment, new_database
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from overtrick.app.errors import CATALOGUE
 from overtrick.config import VARIABLES
-from overtrick.record import chain
-from overtrick.record.shuffle import shuffled
+from overtrick.eventlog import chain
+from overtrick.eventlog.shuffle import shuffled
 from overtrick.rules.cards import CARDS
 from overtrick.rules.options import OPTIONS
-from overtrick.tables.problems import CATALOGUE
 from tests.support.evidence import settled
 from tests.support.histories import verdict
 from tests.support.http import Api

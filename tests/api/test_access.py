@@ -4,9 +4,9 @@ import uuid
 
 import pytest
 
-from overtrick.api.routes import OPERATIONS
 from tests.support.games import DATA, ONE_SUIT_EACH
 from tests.support.servers import eventually
+from tests.support.spec import OPERATIONS
 
 KEYS = {"games", "play", "audit"}
 TOKENS = {"seat", "other seat", "spectator"}
@@ -69,7 +69,7 @@ def attempt(operation, caller, game, api):
     if "{webhook_id}" in operation.path:
         values["webhook_id"] = api.post("/v1/webhooks", {"url": "http://127.0.0.1:1/"}).ok()["id"]
     body = operation.example and {k: v for k, v in operation.example.items() if k != "external_ref"}
-    if operation.body and "seat" in operation.body().fields:
+    if "seat" in operation.fields:
         body = (body or {}) | {"seat": 0}
     if operation.id == "create_webhook":
         body = {"url": "http://127.0.0.1:1/"}
@@ -116,7 +116,7 @@ def test_every_operation_with_every_credential(api, callers, operation, ended):
 def test_who_may_see_whose_cards(api, callers, scripted):
     game = api.new_game(deals=[ONE_SUIT_EACH] if scripted else [])
     everyone = {name: game.by(caller) for name, caller in callers(game).items() if name in EVERYONE}
-    reads = [each.path.partition("{id}")[2] for each in OPERATIONS if "as" in keys_of(each)]
+    reads = [each.path.partition("{id}")[2] for each in OPERATIONS if "as" in each.parameters]
     reads = [path.format(hand=1).lstrip("/") for path in reads if "refusals" not in path]
     reads = [path for path in reads if path not in ("bundle", "history", "result")]
 
@@ -139,10 +139,6 @@ def test_who_may_see_whose_cards(api, callers, scripted):
     assert {
         name for name, each in everyone.items() if each.get("bundle").status == 200
     } == disclosed
-
-
-def keys_of(operation):
-    return {field.data_key for field in operation.query().fields.values()}
 
 
 def test_a_games_key_never_learns_a_card(api, scoped):

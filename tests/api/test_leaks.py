@@ -11,17 +11,17 @@ from dataclasses import replace
 import pytest
 
 from overtrick.api.app import create_app
-from overtrick.api.routes import OPERATIONS
+from overtrick.app.service import Service
 from overtrick.config import Settings
+from overtrick.projections import events as event_views
 from overtrick.rules import Bid, Draw, Look, Pass, Play
 from overtrick.rules.cards import CARDS
 from overtrick.rules.setup import deal_from
 from overtrick.rules.variants import VARIANTS, resolve_rules
-from overtrick.tables.service import Service
-from overtrick.views import events as event_views
 from tests.support.games import Sitting, random_options
 from tests.support.http import InProcess
 from tests.support.servers import SOAK, Deployment, new_database
+from tests.support.spec import OPERATIONS
 
 VOLATILE = re.compile(
     r"[0-9a-f]{64}|[0-9a-f]{8}-[0-9a-f-]{27}|\d{4}-\d\d-\d\dT[\d:.]+Z|(ey|ott_)[\w.-]{40,}"
@@ -56,7 +56,7 @@ def known_to(seat, table):
         return known
     if not hand.withheld[seat]:
         known |= set(table.held(seat))
-    if hand.stock and hand.to_act == seat:
+    if hand.stock and table.game.to_act == seat:
         known.add(hand.stock[0])
     for event in reversed(table.events):
         data = event["data"]

@@ -72,7 +72,7 @@ def test_backlogs_show_when_no_worker_runs(own):
 def test_readiness_checks_the_schema(own):
     api = Api(own.serve().url)
     assert api.get("/readyz").status == 200
-    own.sql("UPDATE alembic_version SET version_num = '9999'")
+    own.sql("UPDATE compatibility SET oldest_schema = '9999'")
     assert (api.get("/readyz").status, api.get("/healthz").status) == (503, 200)
 
 

@@ -2,10 +2,10 @@ import re
 
 from overtrick.api.app import create_app
 from overtrick.api.spec import spec_yaml
+from overtrick.app.service import Service
 from overtrick.config import Settings
-from overtrick.record.codec import CREATED, TYPE_OF
+from overtrick.rules.events import EVENT_TYPES
 from overtrick.shipped import shipped
-from overtrick.tables.service import Service
 from tests.support.spec import SPEC, hold_to_schema, validator
 
 OPERATIONS = {
@@ -44,7 +44,7 @@ def test_every_example_fits_its_schema():
 
 def test_every_type_of_event_has_a_named_schema():
     mapping = SPEC["components"]["schemas"]["Event"]["discriminator"]["mapping"]
-    assert set(mapping) == {CREATED, *TYPE_OF.values()}
+    assert set(mapping) == set(EVENT_TYPES)
 
 
 def test_requests_are_closed_and_answers_are_open():

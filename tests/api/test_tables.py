@@ -8,7 +8,7 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
-from overtrick.store.programs import server_programs
+from overtrick.embedded_postgres.programs import server_programs
 from tests.support.evidence import settled
 from tests.support.games import DATA, ONE_SUIT_EACH
 from tests.support.http import Api

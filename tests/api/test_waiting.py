@@ -1,15 +1,16 @@
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 from itertools import islice
 
 import pytest
 
-from overtrick.record.log import Log
+from overtrick.api.app import create_app
+from overtrick.app import notifier
+from overtrick.app.service import Service
+from overtrick.config import Settings
 from overtrick.rules.events import BidMade
-from overtrick.store import events, games
-from overtrick.store.appending import Batch, Guard, append
-from overtrick.tables.table import standing
-from tests.support.http import Api
+from tests.support.http import Api, InProcess
+from tests.support.logs import append_unheard, stored_log
 from tests.support.servers import eventually
 
 
@@ -18,15 +19,21 @@ def waiters(api):
     return next(float(line.split()[1]) for line in lines if line.startswith("overtrick_waiters "))
 
 
-def test_a_long_poll_is_woken_by_a_move_on_another_instance(api, second_instance):
-    game = api.new_game()
-    assert game.get("stream", after=4).status == 422
-    assert game.get("events", after=3, wait=0.2).body == {"events": [], "more": False}
-    with ThreadPoolExecutor() as pool:
-        poll = pool.submit(game.by(api.at(second_instance)).get, "events", after=3, wait=30)
-        eventually(lambda: waiters(api.at(second_instance)))
-        game.bid(3)
-        assert [event["type"] for event in poll.result().body["events"]] == ["bid_made"]
+@pytest.mark.parametrize("mover", ["the same instance", "another instance"])
+def test_a_long_poll_is_woken_by_a_move(shared, api, monkeypatch, mover):
+    # Without the sweep, and with a wait that the poll is never given time to finish.
+    monkeypatch.setattr(notifier, "_SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(notifier, "_POLL_SECONDS", 3600)
+    game, pool = api.new_game(), ThreadPoolExecutor()
+    with closing(Service(Settings(shared.url, signing_key_file=shared.keys.path))) as service:
+        here = game.by(InProcess(create_app(service), api.credential))
+        assert here.get("stream", after=4).status == 422
+        assert here.get("events", after=3, wait=0.5).body == {"events": [], "more": False}
+        poll = pool.submit(here.get, "events", after=3, wait=30)
+        eventually(lambda: waiters(here.api))
+        assert not wait([poll], 0.3).done
+        (here if mover == "the same instance" else game).bid(3)
+        assert [event["type"] for event in poll.result(15).body["events"]] == ["bid_made"]
 
 
 def test_events_come_in_pages(api):
@@ -94,17 +101,16 @@ def test_a_lost_notification_only_delays(own, small):
     game = small.new_game()
     with game.stream(after=3) as stream:
         eventually(lambda: waiters(small))
-        # Appended below the write path, so that no hint is sent.
-        log = Log.replayed(games.secret(own.db, game.id), events.whole_log(own.db, game.id))
-        was = log.hash
-        written = log.write_all(BidMade(0, 3, False), "seat", log.at)
-        append(own.db, Batch(game.id, written, [], standing(log)), Guard(was, 0), None)
+        log = stored_log(own.db, game.id)
+        append_unheard(own.db, log, log.write_all(BidMade(0, 3, False), "seat", log.at))
         assert next(stream)["type"] == "bid_made"
 
 
 def test_cors_is_for_the_listed_origins_only(api, second_instance):
     def preflight(via, origin):
-        return via.using(None).call("OPTIONS", "/v1/games", headers={"Origin": origin}).headers
+        asked = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        asked["Access-Control-Request-Headers"] = "Idempotency-Key"
+        return via.using(None).call("OPTIONS", "/v1/games", headers=asked).headers
 
     allowed = preflight(api, "https://play.example")
     assert allowed["Access-Control-Allow-Origin"] == "https://play.example"

@@ -5,13 +5,12 @@ from dataclasses import replace
 import pytest
 
 from overtrick.audit.bundle import Trust, verify_bundle
+from overtrick.eventlog import chain
+from overtrick.eventlog.signing import KeyFile, public_keys, unverified_claims
 from overtrick.notation.history import Unreadable
-from overtrick.record import chain
-from overtrick.record.clock import ClockSettings
-from overtrick.record.signing import KeyFile, public_keys, unverified_claims
 from overtrick.rules import Bid, Play
 from overtrick.rules.commands import AddEntropy, Forfeit, Start
-from overtrick.rules.events import CardPlayed
+from overtrick.rules.events import CardPlayed, ClockSettings
 from overtrick.rules.variants import VARIANTS
 from tests.support.games import Sitting, random_sitting
 
@@ -172,12 +171,39 @@ def test_the_signature(bundle, found, signer, tmp_path):
     assert found(bundle | {"jws": wrongly_signed}) == [("not-as-signed", None)]
 
 
-def test_a_later_format_is_unreadable_not_invalid(bundle, found):
+def test_a_later_format_is_unreadable(bundle, found):
     with pytest.raises(Unreadable, match="format 1, not 2"):
         found(bundle | {"format": 2})
-    bundle["events"][0]["data"]["revision"] = 2
-    with pytest.raises(Unreadable, match="later release"):
-        found(chain_again(bundle))
+
+
+@pytest.mark.parametrize(
+    ("type_", "later"),
+    [
+        ("game_created", lambda event: event["data"].update(revision=2)),
+        ("game_created", lambda event: event["data"].update(variant="hearts")),
+        ("game_created", lambda event: event["data"].update(stakes=5)),
+        ("game_created", lambda event: event["data"]["rules"].update(kitty=True)),
+        ("game_created", lambda event: event["data"]["rules"].update(deck="short")),
+        ("bid_made", lambda event: event.update(type="bid_doubled")),
+        ("bid_made", lambda event: event.update(version=2)),
+        ("bid_made", lambda event: event.update(device="phone")),
+        ("hand_scored", lambda event: event["data"]["sides"][0].update(streak=1)),
+        ("game_ended", lambda event: event["data"].update(reason="curfew")),
+    ],
+)
+def test_what_a_later_release_wrote_is_unreadable_not_invalid(bundle, found, signer, type_, later):
+    later(event := first(bundle, type_))
+    assert found(bundle) == [("broken-chain", event["seq"])]
+    with pytest.raises(Unreadable, match="upgrade Overtrick"):
+        found(chain_again(bundle, signer))
+
+
+def test_a_score_lines_wording_is_not_judged_but_its_rule_is(bundle, found, signer):
+    scored = first(bundle, "hand_scored")
+    scored["data"]["sides"][0]["lines"][0]["text"] = "Said another way."
+    assert found(chain_again(bundle, signer)) == []
+    scored["data"]["sides"][0]["lines"][0]["rule"] = "tricks"
+    assert found(chain_again(bundle, signer)) == [("wrong-score", scored["seq"])]
 
 
 def places(value):

@@ -4,6 +4,7 @@ import pytest
 
 from overtrick.rules import Play
 from overtrick.rules.events import CardPlayed
+from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
 from tests.support.games import DATA, ONE_SUIT_EACH, Sitting, random_sitting, suit
 from tests.support.histories import exported, findings, outcomes, verdict
@@ -25,7 +26,7 @@ def test_an_illegal_play_is_found_where_live_play_would_refuse_it(variant, with_
     tried = set()
     for seed in range(40):
         table, turn = random_sitting(seed, variant), random.Random(seed).choice([0, 0, 10, 25])
-        table.play_out(lambda g, n=turn: g.hand.phase == "playing" and len(g.hand.plays) >= n)
+        table.play_out(lambda g, n=turn: phase(g.hand) == "playing" and len(g.hand.plays) >= n)
         seat, hand = table.game.to_act, table.game.hand
         held = [] if seat is None else table.held(seat)
         illegal = [(c, code) for c in held if (code := table.refusal(Play(seat, c)))]

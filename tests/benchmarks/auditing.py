@@ -27,7 +27,7 @@ MOVES = 56 * len(LINES.splitlines())
 def _overtrick():
     began, trust = time.perf_counter(), Trust(None)
     for piece in read_pieces(io.BytesIO(LINES)):
-        (verdict,) = audit_piece(piece, trust)
+        verdict = audit_piece(piece, trust)
         assert verdict.valid
     return MOVES / (time.perf_counter() - began)
 

@@ -5,14 +5,15 @@ import time
 from collections import Counter
 
 from overtrick.bots.standard import choose_move
+from overtrick.projections.game import game_view, tricks_view
+from overtrick.projections.viewer import Viewer
 from overtrick.rules import Bid, Play
+from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.events import GameStarted, HandScored
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
-from overtrick.rules.sequel import sequel
 from overtrick.rules.setup import set_up
-from overtrick.views.game import game_view, tricks_view
-from overtrick.views.viewer import Viewer
+from overtrick.rules.turns import phase
 
 
 def standard(game):
@@ -23,7 +24,7 @@ def standard(game):
 def baseline(game):
     """Bids aces, kings and spades beyond three (at least 1); wins cheaply, or else plays low."""
     seat, hand, pack = game.to_act, game.hand, game.rules.pack
-    if hand.phase == "bidding":
+    if phase(hand) == "bidding":
         cards = game_view(game, Viewer(seat), [None] * 4)["seats"][seat]["cards"]
         spades = sum(card[1] == "S" for card in cards)
         return Bid(seat, min(13, max(1, sum(c[0] in "AK" for c in cards) + max(0, spades - 3))))
@@ -47,7 +48,7 @@ def play_game(seed, players, tally, variant="partnership", rules=None):
             game.apply(event)
             if isinstance(event, HandScored):
                 _tally_hand(event, players, tally)
-            event = sequel(game, shuffler)
+            event = next_automatic_event(game, shuffler)
         if game.result:
             return game.result
         player, began = players[game.rules.side_of(game.to_act)], time.perf_counter()

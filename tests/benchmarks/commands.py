@@ -12,10 +12,10 @@ from types import SimpleNamespace
 
 import urllib3
 
+from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.events import GameStarted
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge
-from overtrick.rules.sequel import sequel
 from overtrick.rules.setup import set_up
 from tests.benchmarks.eventsourcing_app import shuffler
 from tests.benchmarks.load import Rounds, command, drive
@@ -47,7 +47,7 @@ def rivals_game(game_id):
     while len(requests) < 56 * HANDS:
         while event:
             game.apply(event)
-            event = sequel(game, shuffler)
+            event = next_automatic_event(game, shuffler)
         move = some_move(game, rng)
         requests.append(command(game_id, "ott_" + "x" * 43, move, game.turn))
         event = judge(game, move)

@@ -18,15 +18,15 @@ from eventsourcing.persistence import Transcoding
 from flask import Flask, Response, request
 from psycopg.conninfo import conninfo_to_dict
 
-from overtrick.record import codec
+from overtrick.eventlog import codec
+from overtrick.projections.game import game_view
+from overtrick.projections.viewer import Viewer
 from overtrick.rules import Bid, Play
+from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.events import GameStarted
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge
-from overtrick.rules.sequel import sequel
 from overtrick.rules.setup import set_up
-from overtrick.views.game import game_view
-from overtrick.views.viewer import Viewer
 from tests.benchmarks.rig import ENDLESS
 
 
@@ -44,8 +44,8 @@ class Table(Aggregate):
 
     def follow(self, happened):
         while happened:
-            self.record(codec.TYPE_OF[type(happened)], codec.encode(happened))
-            happened = sequel(self.game, shuffler)
+            self.record(happened.stored_as, codec.encode(happened))
+            happened = next_automatic_event(self.game, shuffler)
 
 
 class GameAsPickle(Transcoding):

@@ -5,14 +5,12 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from overtrick.record.log import Log
+from overtrick.embedded_postgres.server import PrivatePostgres
 from overtrick.rules import Bid, Play
 from overtrick.rules.judging import judge, legal
-from overtrick.store import appending, events, games
-from overtrick.store.private import PrivatePostgres
-from overtrick.tables.table import standing
 from tests.benchmarks.load import command, drive
 from tests.support.http import Api
+from tests.support.logs import append_unheard, stored_log
 from tests.support.servers import Deployment, new_database
 
 TABLES = 16
@@ -55,13 +53,12 @@ class Site:
         """The requests that play some hands. The secret in the database tells us the cards."""
         game, db = self.api.new_game(**{"rules": ENDLESS} | fields), self.deployment.db
         tokens = [game.token(seat).api.credential for seat in range(4)]
-        log = Log.replayed(games.secret(db, game.id), events.whole_log(db, game.id))
-        was, earlier, requests = log.hash, [], []
+        log = stored_log(db, game.id)
+        earlier, requests = [], []
         while log.game.hand.number < first_hand:
             earlier += log.write_all(judge(log.game, some_move(log.game, self.rng)), "seat", log.at)
         if earlier:
-            batch = appending.Batch(game.id, earlier, [], standing(log))
-            appending.append(db, batch, appending.Guard(was, 0), None)
+            append_unheard(db, log, earlier)
             game.view()
         while log.game.result is None and log.game.hand.number < first_hand + hands:
             move = some_move(log.game, self.rng)

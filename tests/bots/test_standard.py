@@ -60,7 +60,7 @@ def test_with_its_contract_made_it_ducks_only_where_bags_cost(rules, card):
     table = Sitting("solo", rules=rules, dealer=0, deals=[dealt])
     table.bid(1, 1, 1, 1)
     table.game.hand.tricks[1] = 1
-    table.game.hand.begin_play(2)
+    table.game.hand.dealer = 1
     table.play("4H 5H 9H")
     assert standard(table.game).card == card
 

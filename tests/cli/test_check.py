@@ -4,14 +4,10 @@ import subprocess
 
 import pytest
 
-from overtrick.record.log import Log
 from overtrick.rules.events import GameEnded
-from overtrick.store import appending, events, games
-from overtrick.tables.table import standing
 from tests.support.http import Api
+from tests.support.logs import AS_AN_INTRUDER, append_unheard, stored_log
 from tests.support.servers import OVERTRICK, environment
-
-AS_AN_INTRUDER = "SET session_replication_role = replica;"
 
 
 @pytest.fixture
@@ -51,11 +47,9 @@ def test_a_forged_log_is_found_and_a_rebuild_does_not_bless_it(own, api):
         DELETE FROM events WHERE (game_id, seq) IN (('{cut.id}', 5), ('{rewritten.id}', 6));
         DELETE FROM results WHERE game_id = '{unsigned.id}'""")
     # With the secret, an intruder can chain another ending. Only the signature is out of reach.
-    log = Log.replayed(games.secret(own.db, rewritten.id), events.whole_log(own.db, rewritten.id))
+    log = stored_log(own.db, rewritten.id)
     forged = [log.write(GameEnded("forfeit", (0,), (0, 0), 1), "platform", log.at)]
-    ((was,),) = own.sql("SELECT hash FROM games WHERE id = %s", [rewritten.id])
-    batch = appending.Batch(rewritten.id, forged, [], standing(log))
-    appending.append(own.db, batch, appending.Guard(was, 0), None)
+    append_unheard(own.db, log, forged)
 
     for flags in (["--rebuild"], []):
         found = own.run("check", *flags)

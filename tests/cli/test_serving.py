@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from overtrick.store.private import PrivatePostgres
+from overtrick.embedded_postgres.server import PrivatePostgres
 from tests.support.evidence import settled
 from tests.support.http import Api
 from tests.support.servers import (

@@ -214,11 +214,32 @@ def test_an_overlong_line_does_not_stop_the_rest():
         f"{CLEAN['ptn']}Board 2\n{CLEAN['ptn']}",
         json.dumps([exported(TABLE)] * 2),
         json.dumps([exported(TABLE)] * 2, indent=2),
+        f"[{CLEAN['line']},\n{CLEAN['line']}]",
+        f"[\n{CLEAN['line']},\n{CLEAN['line']}\n]",
+        "\n".join(['{"source":\n{"hands": 12}\n,' + CLEAN["line"][1:]] * 2),
     ],
-    ids=[*CLEAN, "titled", "array", "indented array"],
+    ids=[
+        *CLEAN,
+        "titled",
+        "array",
+        "indented array",
+        "a line each",
+        "bracket lines",
+        "nested on a line",
+    ],
 )
 def test_a_file_may_hold_several(text):
     assert [each.valid for each in outcomes(text)] == [True, True]
+
+
+def test_an_array_that_is_cut_short_between_histories_says_so():
+    first, fault = outcomes(f"[\n{CLEAN['line']},\n")
+    assert (first.valid, fault.line, "cut short" in fault.cause) == (True, 2, True)
+
+
+def test_each_unreadable_history_of_an_array_has_its_own_line():
+    faults = outcomes(json.dumps([{"hands": 5}] * 3, indent=1))
+    assert [fault.line for fault in faults] == [3, 6, 9]
 
 
 def survives(content):

@@ -2,7 +2,7 @@ import pytest
 
 from overtrick.notation.export import history_of
 from overtrick.notation.text_writer import to_text
-from overtrick.rules.commands import CallOff, Forfeit
+from overtrick.rules.commands import CallOff, Forfeit, Reason
 from overtrick.rules.variants import VARIANTS
 from tests.support.games import Sitting, as_json, random_sitting
 from tests.support.histories import exported, read_all, verdict
@@ -29,13 +29,13 @@ def test_games_cut_short_at_any_turn_round_trip(variant):
     for seed in range(60):
         table = random_sitting(seed, variant).play_out(lambda game, turn=seed: game.turn == turn)
         if table.game.result is None:
-            table.do(Forfeit(1) if seed % 2 else CallOff("void"), "platform")
+            table.do(Forfeit(1) if seed % 2 else CallOff(Reason.VOID), "platform")
         round_trips(table)
 
 
 def test_a_game_that_never_started_round_trips():
     table = Sitting(start=False, scores=[120, -45], bags=[0, 5])
-    table.do(CallOff("expired"), "referee")
+    table.do(CallOff(Reason.EXPIRED), "referee")
     round_trips(table)
 
 

@@ -10,12 +10,12 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+from overtrick.app.access import SCOPES
+from overtrick.embedded_postgres.programs import server_programs
+from overtrick.embedded_postgres.server import PrivatePostgres
+from overtrick.postgres import credentials
 from overtrick.rules.variants import VARIANTS
 from overtrick.shipped import shipped
-from overtrick.store import credentials
-from overtrick.store.private import PrivatePostgres
-from overtrick.store.programs import server_programs
-from overtrick.tables.access import SCOPES
 from tests.released.surface import names_in_use
 from tests.support.games import ONE_SUIT_EACH
 from tests.support.http import ROUTE_OF, Api

@@ -1,30 +1,22 @@
 """What each release stored, exported and offered still works. Its fixtures are never edited."""
 
 import copy
-import gzip
 import json
-from pathlib import Path
 
 import pytest
 import yaml
 
-from overtrick.audit.bundle import Trust, verify_bundle
-from overtrick.record.signing import public_keys
+from overtrick.eventlog.codec import decode
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.times import parse_time
+from overtrick.notation.json_form import to_json
+from overtrick.rules.events import GameCreated
 from tests.released.surface import breaks, names_in_use
-from tests.support.evidence import settled
-from tests.support.histories import outcomes
+from tests.support.games import as_json
+from tests.support.histories import read_all
 from tests.support.http import Api, GameAt
-from tests.support.servers import Deployment, new_database
+from tests.support.servers import Deployment, new_database, overtrick
 from tests.support.spec import SPEC
-
-
-@pytest.fixture(params=sorted(path.name for path in Path(__file__).parent.glob("v*")))
-def released(request):
-    def read(name):
-        content = (Path(__file__).with_name(request.param) / name).read_bytes()
-        return (gzip.decompress(content) if name.endswith(".gz") else content).decode()
-
-    return read
 
 
 def as_before(now, then):
@@ -36,9 +28,18 @@ def as_before(now, then):
     return now
 
 
-def test_the_database_migrates_and_plays_on(released, postgres, tmp_path):
+@pytest.fixture(params=["this release", "a later release"])
+def release(request, later, monkeypatch):
+    if request.param == "this release":
+        return {}
+    monkeypatch.setattr("tests.support.http.hold_to_spec", lambda *answer: None)
+    return later
+
+
+def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_path):
     served = json.loads(released("served.json.gz"))
     with Deployment(new_database(postgres), tmp_path, migrate=False) as deployment:
+        deployment.env |= release
         deployment.sql(released("database.sql.gz"))
         keys = (
             json.loads(deployment.keys.path.read_text())["keys"]
@@ -57,23 +58,36 @@ def test_the_database_migrates_and_plays_on(released, postgres, tmp_path):
         for view in served["live"]:
             game = GameAt(api, view["id"])
             assert as_before(game.view(as_="all"), view) == view
-            assert settled(game.play_out())["reason"] == "max_hands"
+            assert game.play_out().get("result").ok()["reason"] == "max_hands"
         for retry in served["retries"]:
             answer = api.post(retry["path"], retry["body"], key="k").ok()
             assert as_before(answer, retry["answer"]) == retry["answer"]
         assert deployment.run("check").returncode == 0
 
 
-def test_the_bundles_verify_and_the_histories_audit(released):
-    trust = Trust(public_keys(json.loads(released("jwks.json"))))
-    scores = [tuple(each["scores"]) for each in json.loads(released("served.json.gz"))["results"]]
-    bundles = map(json.loads, released("bundles.jsonl.gz").splitlines())
-    for verdicts in (
-        [verify_bundle(bundle, trust) for bundle in bundles],
-        outcomes(released("histories.jsonl.gz")),
-        outcomes(released("histories.txt.gz")),
-    ):
-        assert [(each.findings, each.totals) for each in verdicts] == [([], s) for s in scores]
+def test_the_bundles_verify_and_the_histories_audit(released, release):
+    scores = [each["scores"] for each in json.loads(released("served.json.gz"))["results"]]
+    files = ["bundles.jsonl.gz", "histories.jsonl.gz", "histories.txt.gz"]
+    audited = overtrick("audit", "--json", *files, cwd=released.folder, env=release).stdout
+    verdicts = [
+        (each["findings"], each["totals"]) for each in map(json.loads, audited.splitlines())
+    ]
+    assert verdicts == [([], totals) for totals in scores] * 3
+    bundle, keys = released("bundles.jsonl.gz").splitlines()[-1], released.folder / "jwks.json"
+    assert overtrick("verify", "-", "--keys", keys, input=bundle, env=release).returncode == 0
+
+
+def test_a_game_that_uses_nothing_new_is_written_as_it_was(released):
+    for bundle in map(json.loads, released("bundles.jsonl.gz").splitlines()):
+        created, *events = map(decode, bundle["events"])
+        table = created.commitment, created.bots, created.clock, created.bot_pace_ms
+        again = GameCreated.of(created.setup(), *table)
+        log = Log(bundle["game"], bytes.fromhex(bundle["secret"]), again)
+        for event, stored in zip([again, *events], bundle["events"], strict=True):
+            envelope = stored["actor"], parse_time(stored["at"]), stored.get("excused_ms", 0)
+            assert as_json(log.write(log.owed() or event, *envelope)) == stored
+    for history in map(json.loads, released("histories.jsonl.gz").splitlines()):
+        assert as_json(to_json(read_all(history)[0])) == history
 
 
 def test_the_spec_and_the_names_have_only_grown(released):

@@ -4,6 +4,7 @@ import pytest
 
 from overtrick.rules import Bid, Look, Pass, Play
 from overtrick.rules.judging import Legal, legal
+from overtrick.rules.turns import phase
 from overtrick.rules.variants import resolve_rules
 from tests.support.games import ONE_SUIT_EACH, Sitting, deal, suit
 
@@ -36,17 +37,17 @@ def test_blind_nil_is_barred_where_nil_is():
 
 def test_nil_bidders_swap_with_their_partners_in_bidding_order():
     table = Sitting(rules={"nil_pass": 2}, dealer=0, deals=[ONE_SUIT_EACH]).bid(4, 4, 0, 0)
-    assert (table.game.hand.phase, table.game.to_act) == ("passing", 3)
+    assert (phase(table.game.hand), table.game.to_act) == ("passing", 3)
     assert table.refusal(Pass(3, ("AS",))) == table.refusal(Pass(3, ("AS", "AS"))) == "illegal-pass"
     assert table.refusal(Pass(3, ("AS", "AH"))) == "card-not-held"
     for seat, cards in ((3, "AS KS"), (1, "AS 2D"), (0, "AC KC"), (2, "2H 3H")):
         table.do(Pass(seat, tuple(cards.split())))
     assert set(table.held(3)) == {"2D", *suit("S")} - {"KS"}
-    assert (table.game.hand.phase, table.game.to_act) == ("playing", 1)
+    assert (phase(table.game.hand), table.game.to_act) == ("playing", 1)
 
 
 def test_a_side_with_two_nils_does_not_pass():
-    assert Sitting(rules={"nil_pass": 2}).bid(0, 4, 0, 4).game.hand.phase == "playing"
+    assert phase(Sitting(rules={"nil_pass": 2}).bid(0, 4, 0, 4).game.hand) == "playing"
 
 
 def test_a_blind_nil_has_its_own_pass():
@@ -107,10 +108,10 @@ def test_no_trump_on_the_first_trick_unless_there_is_nothing_else():
 def test_the_first_hand_bids_itself_and_the_second_does_not():
     rules = {"first_hand_bids_itself": True, "blind_nil": True}
     table = Sitting(rules=rules, deals=[ONE_SUIT_EACH])
-    assert (table.game.hand.phase, any(table.game.hand.withheld)) == ("playing", False)
+    assert (phase(table.game.hand), any(table.game.hand.withheld)) == ("playing", False)
     table.finish_hand()
     assert (table.game.scores, table.game.bags) == ((0, 130), (0, 0))
-    assert (table.game.hand.phase, all(table.game.hand.withheld)) == ("bidding", True)
+    assert (phase(table.game.hand), all(table.game.hand.withheld)) == ("bidding", True)
 
 
 def test_a_boston_wins_from_behind():

@@ -2,13 +2,14 @@
 
 import pytest
 
-from overtrick.record.log import Log
+from overtrick.eventlog.log import Log
+from overtrick.projections.game import game_view
+from overtrick.projections.viewer import ALL_SEEING, Viewer
 from overtrick.rules import Bid, Draw, Look, Pass, Play
 from overtrick.rules.cards import CARDS
 from overtrick.rules.judging import legal
+from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
-from overtrick.views.game import game_view
-from overtrick.views.viewer import ALL_SEEING, Viewer
 from tests.support.games import as_json, random_sitting
 
 SEEDS = range(30)
@@ -30,9 +31,9 @@ def no_card_is_lost(table):
     hand = table.game.hand
     last_deal = max(n for n, event in enumerate(table.events) if event["type"] == "hand_dealt")
     discarded = [e["data"]["discarded"] for e in table.events[last_deal:] if "keep" in e["data"]]
-    held = [card for seat in range(hand.players) for card in table.held(seat)]
+    held = [card for seat in range(hand.rules.players) for card in table.held(seat)]
     everywhere = held + hand.plays + hand.trick + hand.stock + discarded
-    assert sorted(everywhere) == sorted(hand.pack.cards)
+    assert sorted(everywhere) == sorted(hand.rules.pack.cards)
 
 
 def all_views(log):
@@ -56,7 +57,7 @@ def test_random_games(variant):
         rules = table.game.rules
         while table.game.result is None:
             assert table.game.hand.number <= rules.max_hands
-            if table.game.hand.phase != "playing" or table.rng.random() < 0.3:
+            if phase(table.game.hand) != "playing" or table.rng.random() < 0.3:
                 accepted_exactly_when_listed(table, table.game.to_act)
                 accepted_exactly_when_listed(table, table.rng.randrange(rules.players))
                 no_card_is_lost(table)

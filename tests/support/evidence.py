@@ -1,5 +1,5 @@
 from overtrick.audit.bundle import Trust, verify_bundle
-from overtrick.record.signing import public_keys, verified_claims
+from overtrick.eventlog.signing import public_keys, verified_claims
 
 
 def settled(game):

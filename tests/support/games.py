@@ -5,12 +5,13 @@ from pathlib import Path
 
 import orjson
 
-from overtrick.record.codec import Charter
-from overtrick.record.log import Log
-from overtrick.record.result import bundle, result_claims
+from overtrick.eventlog.chain import commitment
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.result import bundle, result_claims
 from overtrick.rules import Bid, Draw, InvalidSetup, Look, Pass, Play
 from overtrick.rules.cards import names
 from overtrick.rules.commands import Start
+from overtrick.rules.events import GameCreated
 from overtrick.rules.judging import judge, legal
 from overtrick.rules.legality import Refusal
 from overtrick.rules.options import DEFAULTS, OPTIONS
@@ -70,13 +71,16 @@ def random_move(rng, seat, may, held):
 class Sitting:
     """A log and its stored events."""
 
-    def __init__(self, variant="partnership", seed=0, clock=None, start=True, bots=None, **setup):
+    def __init__(
+        self, variant="partnership", seed=0, clock=None, start=True, bots=None, pace=0, **setup
+    ):
         self.rng = random.Random(seed)
         made = set_up(variant, **setup)
-        charter = Charter(made, tuple(bots or [None] * made.rules.players), clock)
-        self.log = Log(GAME_ID, self.rng.randbytes(32), charter)
+        secret, bots = self.rng.randbytes(32), tuple(bots or [None] * made.rules.players)
+        created = GameCreated.of(made, commitment(secret), bots, clock, pace)
+        self.log = Log(GAME_ID, secret, created)
         self.game, self.now = self.log.game, 1_800_000_000_000
-        self.events = [self.log.write_first(self.now)]
+        self.events = [self.log.write(created, "platform", self.now)]
         if start:
             self.do(Start(), "platform")
 

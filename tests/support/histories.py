@@ -19,15 +19,11 @@ def _pieces(content):
 
 
 def read_all(content):
-    return [
-        each
-        for piece in _pieces(content)
-        for each in ([piece] if isinstance(piece, Unreadable) else read_piece(piece))
-    ]
+    return [read_piece(piece) for piece in _pieces(content)]
 
 
 def outcomes(content):
-    return [each for piece in _pieces(content) for each in audit_piece(piece, Trust(None))]
+    return [audit_piece(piece, Trust(None)) for piece in _pieces(content)]
 
 
 def verdict(content):

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import psycopg
 
-from overtrick.record.signing import KeyFile
-from overtrick.store import schema
-from overtrick.store.database import Database
-from overtrick.tables.access import SCOPES
-from overtrick.tables.credentials import create_key
+from overtrick.app.access import SCOPES
+from overtrick.app.credentials import create_key
+from overtrick.eventlog.signing import KeyFile
+from overtrick.postgres import migrating
+from overtrick.postgres.database import Database
 
 ROOT = Path(__file__).parents[2]
 SOAK = bool(os.environ.get("SOAK"))
@@ -120,7 +120,7 @@ class Deployment:
     def __init__(self, url, folder, migrate=True):
         self.url, self.folder, self.instances = url, folder, []
         if migrate:
-            schema.migrate(url)
+            migrating.migrate(url)
         self.keys = KeyFile.create(folder / "signing-key.json")
         self.env = {"DATABASE_URL": url, "OVERTRICK_SIGNING_KEY_FILE": self.keys.path}
         self.db = Database(url)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 import jsonschema_rs
 import yaml
@@ -55,3 +56,28 @@ def hold_to_spec(method, path, status, media_type, body):
         assert not body
     elif reference := response["content"][media_type]["schema"].get("$ref"):
         validator(reference).validate(body)
+
+
+class Operation(NamedTuple):
+    id: str
+    method: str
+    path: str
+    parameters: set
+    fields: set
+    """Of its body."""
+    example: dict | None
+
+
+def _operation(method, path, described):
+    body = described.get("requestBody", {}).get("content", {}).get("application/json")
+    schema = SPEC["components"]["schemas"][body["schema"]["$ref"].split("/")[-1]] if body else {}
+    parameters = {each["name"] for each in described.get("parameters", ())}
+    fields, example = set(schema.get("properties", ())), (body or {}).get("example")
+    return Operation(described["operationId"], method.upper(), path, parameters, fields, example)
+
+
+OPERATIONS = [
+    _operation(method, path, described)
+    for path, methods in SPEC["paths"].items()
+    for method, described in methods.items()
+]

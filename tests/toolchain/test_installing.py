@@ -6,9 +6,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from overtrick.embedded_postgres import programs
+from overtrick.embedded_postgres.server import PrivatePostgres
+from overtrick.postgres import migrating
 from overtrick.shipped import shipped
-from overtrick.store import programs, schema
-from overtrick.store.private import PrivatePostgres
 from tests.support import servers
 from tests.support.http import Api
 from tests.support.servers import ROOT, Instance, overtrick
@@ -41,7 +42,7 @@ def test_postgresql_is_installed_where_the_machine_has_none(tmp_path, monkeypatc
         monkeypatch.setenv("XDG_CACHE_HOME", cache)
         monkeypatch.setattr(programs, "_candidates", list)
         with PrivatePostgres(tmp_path) as postgres, psycopg.connect(postgres.url) as connection:
-            schema.migrate(postgres.url)
+            migrating.migrate(postgres.url)
             assert connection.execute("SELECT count(*) FROM games").fetchone() == (0,)
             assert connection.info.server_version // 10_000 == 17
     assert f"from conda-forge into {cache}" in capfd.readouterr().err

@@ -8,8 +8,8 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 
-from overtrick.store.private import PrivatePostgres
-from overtrick.store.programs import server_programs
+from overtrick.embedded_postgres.programs import server_programs
+from overtrick.embedded_postgres.server import PrivatePostgres
 from tests.support.evidence import settled
 from tests.support.http import Api
 from tests.support.proxy import Proxy, in_front_of

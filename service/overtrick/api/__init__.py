@@ -1,1 +1,1 @@
-"""The HTTP API, its spec, its server and its web page."""
+"""The HTTP API, its spec and its server."""

@@ -1,21 +1,22 @@
-"""The Flask app."""
+"""The Flask app, and what is done around every request: its id, a log line and a metric."""
 
+import logging
+import os
 import re
-from collections.abc import Iterable
-from functools import partial
-from wsgiref.types import StartResponse, WSGIEnvironment
+import time
 
-from flask import Flask, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from flask import Flask, Response, g, request
+from flask_cors import CORS
 from werkzeug.routing import PathConverter
 
-from overtrick.api.dispatch import Dispatcher
-from overtrick.api.middleware import Middleware
-from overtrick.api.operations import Operation
-from overtrick.api.responses import Reply, problem_response
-from overtrick.api.routes import OPERATIONS
-from overtrick.tables.problems import Problem
-from overtrick.tables.service import Service
+from overtrick.api.limits import Limits
+from overtrick.api.responses import OrjsonProvider, answer_error
+from overtrick.api.routes import BLUEPRINTS
+from overtrick.app.service import Service
+from overtrick.telemetry import logs, metrics
+
+_REQUEST_ID = re.compile(r"(?!ot[kt]_)[A-Za-z0-9._:-]{1,64}")
+_METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
 
 
 class _AnyText(PathConverter):
@@ -25,50 +26,58 @@ class _AnyText(PathConverter):
     part_isolating = False
 
 
-class _App(Flask):
-    def __init__(self, service: Service) -> None:
-        super().__init__(__name__, static_folder=None)
-        self.url_map.merge_slashes = False
-        self.url_map.converters["text"] = _AnyText
-        self._dispatch = Dispatcher(service)
-        for operation in OPERATIONS:
-            rule = re.sub(r"\{(\w+)\}", r"<\1>", operation.path).replace(
-                "<player>", "<text:player>"
-            )
-            view = partial(self._view, operation)
-            self.add_url_rule(rule, operation.id, view, methods=[operation.method])
-        self.register_error_handler(HTTPException, _not_routed)
-        self._commands = {
-            each.path.removeprefix("/v1/games/{id}/"): each
-            for each in OPERATIONS
-            if each.appends and each.method == "POST"
-        }
-
-    def _view(self, operation: Operation, **path: str) -> Reply:
-        return self._dispatch(operation, request.environ, path)
-
-    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        """A command goes straight to the dispatcher: Flask's contexts would add a fifth to it."""
-        if environ["REQUEST_METHOD"] == "POST":
-            match environ["PATH_INFO"].split("/"):
-                case ["", "v1", "games", game_id, name] if name in self._commands:
-                    reply = self._dispatch(self._commands[name], environ, {"id": game_id})
-                    return reply(environ, start_response)
-        return super().wsgi_app(environ, start_response)
-
-
-def create_app(service: Service) -> Flask:
-    app = _App(service)
-    app.wsgi_app = Middleware(app.wsgi_app, service.settings.cors_origins)  # type: ignore[method-assign]
+def without_routes() -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.url_map.merge_slashes = False
+    app.url_map.converters["text"] = _AnyText
     return app
 
 
-def _not_routed(error: HTTPException) -> Reply:
-    if isinstance(error, MethodNotAllowed):
-        allowed = ", ".join(sorted(error.valid_methods or ()))
-        problem = Problem("method-not-allowed", f"This route takes {allowed}.")
-        return problem_response(problem, ("Allow", allowed))
-    if error.code == 404:
-        return problem_response(Problem("not-found", "There is no such route; see /docs."))
-    code = "internal-error" if error.code == 500 else "malformed-request"
-    return problem_response(Problem(code, "The request could not be handled."))
+def create_app(service: Service) -> Flask:
+    app = without_routes()
+    app.json = OrjsonProvider(app)
+    app.extensions |= {"overtrick": service, "limits": Limits(service.settings.rate_limit)}
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    app.before_request(_begin)
+    app.after_request(_finish)
+    app.register_error_handler(Exception, answer_error)
+    if origins := service.settings.cors_origins:
+        CORS(
+            app,
+            origins="*" if "*" in origins else [re.compile(re.escape(o) + r"\Z") for o in origins],
+            methods=["GET", "POST", "PUT", "DELETE"],
+            expose_headers=["Retry-After", "X-Request-Id"],
+            max_age=7200,
+            send_wildcard=True,
+        )
+    return app
+
+
+def _begin() -> None:
+    given = request.environ.get("HTTP_X_REQUEST_ID", "")
+    g.request_id = given if _REQUEST_ID.fullmatch(given) else os.urandom(8).hex()
+    g.began = time.perf_counter()
+
+
+def _finish(response: Response) -> Response:
+    """Names the operation, never the path or the refusal: they can show a player's id or cards."""
+    noted, method, status = vars(g), request.method, response.status_code
+    seconds = time.perf_counter() - noted["began"]
+    operation = (request.endpoint or "none").rpartition(".")[2]
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers.add("X-Content-Type-Options", "nosniff")
+    response.headers.add("X-Request-Id", noted["request_id"])
+    if "waited" not in noted:
+        metrics.latency(operation, status).observe(seconds)
+    logs.emit(
+        logging.INFO,
+        "request",
+        request_id=noted["request_id"],
+        method=method if method in _METHODS else "other",
+        operation=operation,
+        game=noted.get("game"),
+        status=status,
+        ms=round(seconds * 1000, 2),
+    )
+    return response

@@ -1,33 +1,24 @@
-"""JSON answers and problem documents."""
+"""JSON answers, and every error as a problem document."""
 
-from collections.abc import Iterable
-from http import HTTPStatus
 from typing import Any
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import orjson
-from flask import Response
+from flask import Response, g
+from flask.json.provider import JSONProvider
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from overtrick.tables.problems import Problem
+from overtrick.app.errors import Problem, invalid
+from overtrick.app.repository import UnreadableGame
+from overtrick.app.service import Unavailable
+from overtrick.rules.variants import InvalidSetup, NewerFormat
+from overtrick.telemetry import logs
 
 PROBLEM_TYPE = "application/problem+json"
-_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
-
-Reply = WSGIApplication
-"""Flask's `Response` is one too."""
 
 
-def json_response(
-    body: Any, status: int, *headers: tuple[str, str], media_type: str = "application/json"
-) -> Reply:
-    content = orjson.dumps(body)
-    sent = [("Content-Type", media_type), ("Content-Length", str(len(content))), *headers]
-
-    def reply(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start_response(_STATUS_LINES[status], sent)
-        return [] if environ["REQUEST_METHOD"] == "HEAD" else [content]
-
-    return reply
+class OrjsonProvider(JSONProvider):
+    def response(self, *args: Any, **kwargs: Any) -> Response:
+        return Response(orjson.dumps(args[0]), content_type="application/json")
 
 
 def no_content() -> Response:
@@ -36,9 +27,35 @@ def no_content() -> Response:
     return response
 
 
-def problem_response(problem: Problem, *headers: tuple[str, str]) -> Reply:
+def answer_error(error: Exception) -> Response:
+    problem = _as_problem(error)
+    response = Response(orjson.dumps(problem.document()), problem.status, content_type=PROBLEM_TYPE)
     if problem.status in (429, 503):
-        headers += (("Retry-After", "1"),)
+        response.headers["Retry-After"] = "1"
     if problem.status == 401:
-        headers += (("WWW-Authenticate", "Bearer"),)
-    return json_response(problem.document(), problem.status, *headers, media_type=PROBLEM_TYPE)
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, MethodNotAllowed):
+        response.allow.update(sorted(error.valid_methods or ()))
+    return response
+
+
+def _as_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case InvalidSetup():
+            return invalid(error.field, str(error))
+        case Unavailable():
+            advice = "Try again, with the same Idempotency-Key if you had one."
+            return Problem("unavailable", f"The database is away. {advice}")
+        case UnreadableGame() | NewerFormat():
+            return Problem("unavailable", f"This server cannot read the game: {error}.")
+        case MethodNotAllowed():
+            allowed = ", ".join(sorted(error.valid_methods or ()))
+            return Problem("method-not-allowed", f"This route takes {allowed}.")
+        case NotFound():
+            return Problem("not-found", "There is no such route; see /docs.")
+        case HTTPException():
+            return Problem("malformed-request", "The request could not be handled.")
+    logs.failure("request failed", error, request_id=g.request_id)
+    return Problem("internal-error", "Something went wrong on our side.")

@@ -22,12 +22,13 @@ from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
+from overtrick.app.errors import Problem
 from overtrick.config import Settings
-from overtrick.tables.problems import Problem
 
 _KEEP_ALIVE_SECONDS = 75
 _SEND_SECONDS = 45
 _DRAIN_SECONDS = 20
+_YIELD_SECONDS = 0.01
 _OTHER_CONNECTIONS = 10_000
 
 
@@ -42,6 +43,7 @@ class _Worker(GeventWorker):  # type: ignore[misc]
 
     def init_process(self) -> None:
         self._idle_since: dict[socket.socket, float] = {}
+        self._yielded_at = 0.0
         super().init_process()
 
     def handle(self, listener: Any, client: socket.socket, addr: Any) -> None:
@@ -60,7 +62,11 @@ class _Worker(GeventWorker):  # type: ignore[misc]
         except TimeoutError:
             raise StopIteration from None
         sock.settimeout(None)
-        self._idle_since[sock] = time.monotonic()
+        self._idle_since[sock] = now = time.monotonic()
+        # A flood of requests that wait for nothing, such as 401s, would otherwise never yield.
+        if now - self._yielded_at > _YIELD_SECONDS:
+            gevent.sleep(0.0001)
+            self._yielded_at = time.monotonic()
 
     def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: BaseException) -> None:
         """The app answers all that reaches it, so this is for what is not HTTP."""
@@ -111,7 +117,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         settings: Settings,
         listener: socket.socket,
         workers: int,
-        alongside: Callable[[Any], None],
+        alongside: Callable[[Any], object],
         each_second: Callable[[], None],
     ) -> None:
         """`alongside` is given each worker's service; `each_second` runs in the master."""
@@ -140,10 +146,10 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         from overtrick.api.app import create_app
-        from overtrick.tables.service import Service
+        from overtrick.app.service import Service
 
         service = Service(self._settings)
-        self.stop_waiting = service.hints.close
+        self.stop_waiting = service.notifier.close
         self._alongside(service)
         app = create_app(service)
         # Most of what is alive now lives for good, and the collector need not walk it again.

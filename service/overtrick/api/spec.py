@@ -1,8 +1,7 @@
-"""Generates openapi.yaml from the operations. Run `make spec` after changing one."""
+"""Generates openapi.yaml from the routes. Run `make spec` after changing one."""
 
-import inspect
-import re
 import sys
+from http import HTTPStatus
 from typing import Any
 
 import orjson
@@ -10,17 +9,17 @@ import yaml
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from apispec.ext.marshmallow.common import resolve_schema_cls
-from apispec.utils import deepupdate
+from flask_smorest import Api
 
-from overtrick.api.operations import Json, Operation
+from overtrick.aliases import Json
+from overtrick.api.app import without_routes
 from overtrick.api.responses import PROBLEM_TYPE
-from overtrick.api.routes import OPERATIONS
+from overtrick.api.routes import BLUEPRINTS
+from overtrick.api.samples import sample_answers
 from overtrick.api.schemas import platform
 from overtrick.api.schemas.events import EVENTS
 from overtrick.api.schemas.fields import MAX_TEXT, Ref
-from overtrick.api.schemas.queries import NoQuery
-from overtrick.tables.problems import CATALOGUE, Problem
-from overtrick.tables.sample import sample_answers
+from overtrick.app.errors import CATALOGUE, Problem
 
 _ABOUT = """\
 A Spades referee. Send a tenant's API key or a game's token as `Authorization: Bearer ...`.
@@ -29,14 +28,6 @@ Requests refuse unknown fields. Later releases may add routes, fields of answers
 problem codes and reasons for an ending, so clients must ignore what they do not know. Nothing is
 removed or renamed within v1.
 """
-_TAGS = {
-    "games": "Creating games, and reading them as any viewer at any moment.",
-    "commands": "A seat's moves, and the running of a table. Each is answered after its commit.",
-    "tables": "Tokens, results and erasure.",
-    "webhooks": "Endpoints, their deliveries, and their secrets.",
-    "audit": "Evidence of games played here, and verdicts on those played elsewhere.",
-    "service": "What anyone may read.",
-}
 _UUID = {"type": "string", "format": "uuid"}
 _PATH_SCHEMAS = {
     "hand": {"type": "integer", "minimum": 1},
@@ -44,12 +35,6 @@ _PATH_SCHEMAS = {
     "player": {"type": "string", "minLength": 1, "maxLength": MAX_TEXT},
     "file": {"type": "string"},
     "id": {"type": "string", "description": "The game's id."},
-}
-_IDEMPOTENCY_KEY = {
-    "name": "Idempotency-Key",
-    "in": "header",
-    "description": "The same key and request gives the first success again. Bare or quoted.",
-    "schema": {"type": "string", "minLength": 1, "maxLength": MAX_TEXT},
 }
 
 
@@ -66,15 +51,11 @@ def _by_reference(converter: Any, field: Any, ret: Json) -> Json:
 
 def build_spec() -> Json:
     plugin = MarshmallowPlugin(schema_name_resolver=lambda s: resolve_schema_cls(s).__name__)  # type: ignore[union-attr]
-    spec = APISpec(
-        "Overtrick",
-        "1",
-        "3.1.0",
-        [plugin],
-        info={"description": _ABOUT},
-        tags=[{"name": name, "description": about} for name, about in _TAGS.items()],
-        security=[{"bearer": []}],
-    )
+    app = without_routes()
+    about = {"info": {"description": _ABOUT}, "security": [{"bearer": []}]}
+    names = {"title": "Overtrick", "version": "1", "openapi_version": "3.1.0"}
+    api = Api(app, spec_kwargs={"marshmallow_plugin": plugin, **names, **about})
+    api.DEFAULT_ERROR_RESPONSE_NAME, spec = None, api.spec
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_by_reference)  # type: ignore[no-untyped-call]
     spec.components.security_scheme("bearer", {"type": "http", "scheme": "bearer"})
@@ -82,13 +63,23 @@ def build_spec() -> Json:
     _add_problems(spec)
     for schema in platform.WEBHOOK_BODIES.values():
         spec.components.schema(schema.__name__, schema=schema)
-    samples, order = sample_answers(), list(_TAGS)
-    for name, sample in samples.items():
+    for name, sample in sample_answers().items():
         spec.components.example(name, {"value": sample})
-    for each in sorted(OPERATIONS, key=lambda operation: order.index(_tag(operation))):
-        spec.path(each.path, operations={each.method.lower(): _operation(each, set(samples))})
-    document = spec.to_dict() | {"webhooks": _webhooks()}
-    return dict(orjson.loads(orjson.dumps(document)))
+    for blueprint in BLUEPRINTS:
+        api.register_blueprint(blueprint)
+    document: Json = orjson.loads(orjson.dumps(spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
+    for rule in app.url_map.iter_rules():
+        path = document["paths"][api.flask_plugin.flaskpath2openapi(rule.rule)]
+        (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
+        view = app.view_functions[rule.endpoint]
+        _complete(path[method.lower()], view, path.get("parameters", []), document["components"])
+    for path in document["paths"].values():
+        path.pop("parameters", None)
+    # flask-smorest's own form of error, which we never send.
+    del document["components"]["responses"][HTTPStatus(422).name]
+    for name in ("ErrorSchema", "PaginationMetadataSchema"):
+        document["components"]["schemas"].pop(name)
+    return document | {"webhooks": _webhooks()}
 
 
 def _add_events(spec: APISpec) -> None:
@@ -117,65 +108,30 @@ def _add_problems(spec: APISpec) -> None:
         spec.components.response(f"Problem{status}", response)
 
 
-def _tag(operation: Operation) -> str:
-    return operation.handler.__module__.rpartition(".")[2]
-
-
-def _operation(operation: Operation, samples: set[str]) -> Json:
-    summary, _, description = (inspect.getdoc(operation.handler) or "").partition("\n\n")
-    if operation.scopes:
-        scopes = " or ".join(f"`{scope}`" for scope in operation.scopes)
-        description += f" Needs an API key with the scope {scopes}."
-    success: Json = {"description": "Done."}
-    if answer := operation.answer:
-        content: Json = {"schema": answer}
-        if answer.__name__ in samples:
-            content["examples"] = {"sample": answer.__name__}
-        success["content"] = {"application/json": content}
-    problems = {str(status): f"Problem{status}" for status in _problem_statuses(operation)}
-    described: Json = {
-        "operationId": operation.id,
-        "tags": [_tag(operation)],
-        "summary": summary.rstrip("."),
-        "responses": {str(operation.status): success, **problems},
-    }
-    if description:
-        described["description"] = " ".join(description.split())
-    if operation.public:
-        described["security"] = []
-    if operation.body:
-        described["requestBody"] = {
-            "required": True,
-            "content": {
-                "application/json": {"schema": operation.body, "example": operation.example}
-            },
-        }
-    extra = dict(operation.spec)
-    parameters = _parameters(operation) + extra.pop("parameters", [])
-    described = deepupdate(described, extra) | ({"parameters": parameters} if parameters else {})
-    for response in described["responses"].values():
-        if isinstance(response, dict) and "content" in response:
+def _complete(operation: Json, view: Any, in_path: list[Json], components: Json) -> None:
+    """Adds what follows from a route's name, path and credential."""
+    scopes = getattr(view, "scopes", None)
+    needs = " or ".join(f"`{scope}`" for scope in scopes or ())
+    words = operation.pop("description", "")
+    words += f" Needs an API key with the scope {needs}." if needs else ""
+    operation |= {"operationId": view.__name__, "summary": operation["summary"].rstrip(".")}
+    operation |= {"description": " ".join(words.split())} if words.strip() else {}
+    operation |= {"security": []} if scopes is None else {}
+    if in_path:
+        typed = [each | {"schema": _PATH_SCHEMAS.get(each["name"], _UUID)} for each in in_path]
+        operation["parameters"] = typed + operation.get("parameters", [])
+    responses = operation["responses"]
+    for response in responses.values():
+        if "content" in response:
             # Generated clients read an answer as its first media type, so JSON goes before text.
             response["content"] = dict(sorted(response["content"].items()))
-    return described
-
-
-def _parameters(operation: Operation) -> list[Json]:
-    parameters: list[Json] = [
-        {"name": name, "in": "path", "schema": _PATH_SCHEMAS.get(name, _UUID)}
-        for name in re.findall(r"\{(\w+)\}", operation.path)
-    ]
-    if operation.query is not NoQuery:
-        parameters.append({"in": "query", "schema": operation.query})
-    return parameters + ([dict(_IDEMPOTENCY_KEY)] if operation.idempotent else [])
-
-
-def _problem_statuses(operation: Operation) -> list[int]:
-    statuses = [400, 503] if operation.public else [400, 401, 403, 422, 429, 503]
-    statuses += [404] if "{" in operation.path else []
-    statuses += [409] if operation.conflicts else []
-    statuses += [408, 413, 415] if operation.body or "requestBody" in operation.spec else []
-    return sorted(statuses)
+            answer = response["content"].get("application/json", {"schema": {"$ref": ""}})
+            if (name := answer["schema"]["$ref"].rpartition("/")[2]) in components["examples"]:
+                answer["examples"] = {"sample": {"$ref": f"#/components/examples/{name}"}}
+    statuses = [400, 503] if scopes is None else [400, 401, 403, 422, 429, 503]
+    statuses += [404] * bool(in_path) + [408, 413, 415] * ("requestBody" in operation)
+    responses |= {str(n): {"$ref": f"#/components/responses/Problem{n}"} for n in statuses}
+    operation["responses"] = dict(sorted(responses.items()))
 
 
 def _webhooks() -> Json:

@@ -1,22 +1,23 @@
 """Verifies a bundle: the commitment, the chain, every deal, move and score, and the signature."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from joserfc.jwk import ECKey
 
+from overtrick.aliases import Json
 from overtrick.audit.history import audit_history
 from overtrick.audit.replay import Replay
 from overtrick.audit.verdict import Finding, Verdict
+from overtrick.eventlog import chain
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.result import BUNDLE_FORMAT, result_claims
+from overtrick.eventlog.signing import BadSignature, unverified_claims, verified_claims
 from overtrick.notation.export import history_of
-from overtrick.notation.history import Json, Unreadable, quote
-from overtrick.record import chain
-from overtrick.record.codec import NewerFormat
-from overtrick.record.log import Log
-from overtrick.record.result import BUNDLE_FORMAT, result_claims
-from overtrick.record.signing import BadSignature, unverified_claims, verified_claims
+from overtrick.notation.history import Unreadable, quote
+from overtrick.rules.variants import NewerFormat
 
 UNSIGNED = "The signature was not checked, and whoever holds a bundle can chain it again."
 
@@ -30,7 +31,7 @@ class Trust:
     seen: Sequence[tuple[int, str]] = ()
 
 
-def verify_bundle(bundle: Any, trust: Trust, breathe: Callable[[], None] = lambda: None) -> Verdict:
+def verify_bundle(bundle: Any, trust: Trust) -> Verdict:
     """The verdict holds the first bad event, if any, and the hands that came before it."""
     events = _events(bundle)
     secret = bytes.fromhex(bundle["secret"])
@@ -38,18 +39,17 @@ def verify_bundle(bundle: Any, trust: Trust, breathe: Callable[[], None] = lambd
     seen = {(seq, digest.lower()) for seq, digest in trust.seen}
     good, finding = 0, None
     for stored in events:
-        breathe()
         try:
             finding = replay.take(stored)
         except NewerFormat as error:
-            raise Unreadable(None, f"{error}; use a later release of Overtrick") from None
+            raise Unreadable(None, str(error)) from None
         if finding is None and any(n == good + 1 and h != stored["hash"] for n, h in seen):
             detail = "Its hash is not the one seen in play: the log up to here was rewritten."
             finding = Finding("not-as-seen", detail, seq=good + 1)
         if finding:
             break
         good += 1
-    verdict = audit_history(history_of(events[:good], breathe), breathe) if good else Verdict()
+    verdict = audit_history(history_of(events[:good])) if good else Verdict()
     if finding:
         verdict.findings = [finding]
     else:

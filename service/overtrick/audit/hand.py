@@ -1,16 +1,17 @@
 """Referees one recorded hand with the rules of live play, going on past a finding where it can."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from overtrick.audit.holdings import before_passing, held_at_play
+from overtrick.audit.holdings import before_passing, held_at_play, play_on
 from overtrick.audit.verdict import Finding, Verdict
 from overtrick.notation.history import HandRecord
 from overtrick.rules.cards import bits, names
 from overtrick.rules.hand import Hand
 from overtrick.rules.legality import Refusal, bid_refusal, open_bids, pass_refusal, play_refusal
 from overtrick.rules.options import Rules
-from overtrick.rules.sequel import trick_winner
 from overtrick.rules.setup import Deal, misdeal
+from overtrick.rules.turns import Phase, first_leader, owed_passes, phase, to_act
 
 # One wrong card can change who won its trick, after which every play lands on the wrong seat.
 _MOST_NOT_HELD = 3
@@ -28,7 +29,7 @@ class HandAudit:
             held, stock = [bits(cards) for cards in record.cards], []
         else:
             held, stock = held_at_play(rules, record), []
-        self.hand = Hand(rules, number, record.dealer, held, stock, withheld)
+        self.hand = Hand.dealt(rules, number, record.dealer, held, stock, withheld)
         self.held = list(held)
         self.followed = True
         """False once the record has a gap, after which its moves cannot be placed."""
@@ -50,7 +51,7 @@ class HandAudit:
         """The record stops here. That is a finding only if it goes on with `later` moves."""
         self.followed = False
         if any(later) or self.record.plays or self.record.tricks_won:
-            seat = self.hand.to_act
+            seat = to_act(self.hand)
             self._find("wrong-phase", f"The hand goes on without seat {seat}'s {missing}.", seat)
 
     def _deal(self) -> None:
@@ -74,27 +75,27 @@ class HandAudit:
     def _draws(self) -> None:
         record, hand = self.record, self.hand
         for keep in record.draws:
-            if not hand.stock or hand.to_act is None:
+            if not hand.stock or (seat := to_act(hand)) is None:
                 self._find("wrong-phase", "There are more draws than the stock allows.", None)
                 break
-            hand.draw(hand.to_act, hand.stock[0 if keep else 1])
+            hand.draw(seat, hand.stock[0 if keep else 1])
         if record.draws:
             self.held = list(hand.held)
             for seat, cards in enumerate(record.cards or ()):
                 if bits(cards) != hand.held[seat]:
                     self._find("misdeal", f"Seat {seat}'s cards are not those it drew.", seat)
-        if hand.phase == "drawing":
+        if hand.stock:
             self._stop("draw", *(bid is not None for bid in record.bids))
 
     def _bids(self) -> None:
         record, hand = self.record, self.hand
-        if hand.phase != "bidding":
+        if phase(hand) is not Phase.BIDDING:
             if any(bid is not None for bid in record.bids):
                 self._find("wrong-phase", "This hand bids itself, so it has no bids.", None)
             return
         if self.inferred and record.passes:
             self._undo_passes()
-        while hand.phase == "bidding" and (seat := hand.to_act) is not None:
+        for seat in self.rules.in_turn(hand.dealer):
             tricks, blind = record.bids[seat], record.blind[seat]
             if tricks is None:
                 self._stop("bid", record.bids != hand.bids, record.passes)
@@ -112,7 +113,7 @@ class HandAudit:
         if not self.inferred or blind or rules.bidding not in ("whiz", "mirror"):
             return True
         unseen = rules.tricks - hand.held[seat].bit_count()
-        spades = (hand.held[seat] & hand.pack.spades).bit_count()
+        spades = (hand.held[seat] & rules.pack.spades).bit_count()
         passed_unseen = 0 in self.record.bids and not self.record.passes
         slack = max(rules.nil_pass, rules.blind_nil_pass) if passed_unseen else 0
         if spades - slack <= tricks <= spades + unseen + slack:
@@ -122,64 +123,55 @@ class HandAudit:
 
     def _undo_passes(self) -> None:
         hand, record = self.hand, self.record
-        trial = Hand(self.rules, hand.number, hand.dealer, list(hand.held), (), hand.withheld)
-        while trial.phase == "bidding" and (seat := trial.to_act) is not None:
-            if (tricks := record.bids[seat]) is None:
-                return
-            trial.bid(seat, tricks, record.blind[seat])
-        hand.held = before_passing(hand.held, trial.swaps, record.passes)
+        if None not in record.bids:
+            passes = owed_passes(replace(hand, bids=record.bids, blind=record.blind))
+            hand.held = before_passing(hand.held, passes, record.passes)
 
     def _passes(self) -> None:
         record, hand = self.record, self.hand
         for cards in record.passes:
-            if not hand.swaps:
+            if not owed_passes(hand):
                 self._find("wrong-phase", "Cards are passed where no pass is due.", None)
                 break
-            seat, to, _ = hand.swaps[0]
+            seat, to, _ = owed_passes(hand)[0]
             if refusal := pass_refusal(hand, seat, cards):
                 self._refuse(refusal, f"passed {' '.join(cards[:8]) or 'nothing'}", seat)
             hand.pass_cards(seat, to, cards)
         if record.passes:
             self.held = list(hand.held)
-        if hand.swaps and self.inferred and not record.passes:
+        if owed_passes(hand) and self.inferred and not record.passes:
             self.verdict.note("The passes are not recorded, so they were not checked.")
-            hand.swaps.clear()
-            hand.pass_or_play()
-        elif hand.swaps:
+        elif owed_passes(hand):
             self._stop("pass")
 
     def _plays(self) -> None:
         record, hand = self.record, self.hand
-        if record.leader is not None and record.plays:
-            if record.leader != hand.leader:
-                detail = f"Seat {record.leader} led, but the lead was seat {hand.leader}'s."
-                self._find("not-your-turn", detail, record.leader, 1)
-            hand.begin_play(record.leader)
-        not_held = 0
-        for card in record.plays:
-            seat = hand.to_act
-            if seat is None:
-                self._find("wrong-phase", f"{card} is played after the last trick.", None)
-                return
+        seat, not_held = first_leader(hand), 0
+        if record.plays and record.leader is not None and record.leader != seat:
+            detail = f"Seat {record.leader} led, but the lead was seat {seat}'s."
+            self._find("not-your-turn", detail, record.leader, 1)
+            seat = record.leader
+        whole = self.rules.tricks * self.rules.players
+        for card in record.plays[:whole]:
             if refusal := play_refusal(hand, seat, card):
                 not_held += refusal.code == "card-not-held"
                 if not_held <= _MOST_NOT_HELD:
                     self._refuse_play(refusal, seat, card, doubtful=not_held > 0)
                 else:
                     self.verdict.note(f"Hand {hand.number} strays too far to be judged further.")
-            hand.play(seat, card)
-            if hand.to_act is None:
-                hand.take_trick(trick_winner(hand))
+            seat = play_on(hand, seat, card)
+        for card in record.plays[whole : whole + 1]:
+            self._find("wrong-phase", f"{card} is played after the last trick.", None)
 
     def _refuse_play(self, refusal: Refusal, seat: int, card: str, doubtful: bool) -> None:
-        hand = self.hand
+        hand, pack = self.hand, self.rules.pack
         deed = f"{'played' if hand.trick else 'led'} {card}"
         if refusal.code == "card-not-held":
             deed += ", which was played before" if card in hand.plays + hand.trick else ""
         elif doubtful and not self._still_refused(seat, card):
             return
         elif refusal.code == "must-follow-suit":
-            could = names(hand.held[seat] & hand.pack.of_suit[hand.pack.suit[hand.trick[0]]])
+            could = names(hand.held[seat] & pack.of_suit[pack.suit[hand.trick[0]]])
             deed = f"reneged: it played {card} while holding {' '.join(could)}"
         self._refuse(refusal, deed, seat, len(hand.winners) + 1)
 

@@ -1,24 +1,21 @@
 """Referees a whole hand history: each hand, the running score, and the end."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from msgspec.structs import replace
 
 from overtrick.audit.hand import HandAudit
 from overtrick.audit.verdict import Finding, HandReport, Verdict
 from overtrick.notation.history import HandRecord, History
-from overtrick.record.codec import encode
-from overtrick.rules.ending import CALLED_OFF, ending, forfeit
+from overtrick.rules.automatic import withheld_seats
+from overtrick.rules.commands import CALLED_OFF, Reason
+from overtrick.rules.ending import ending, forfeit
 from overtrick.rules.events import GameEnded
 from overtrick.rules.hand import Hand
 from overtrick.rules.scoring import SideScore, score_hand
-from overtrick.rules.sequel import withheld_seats
 
 
-def audit_history(history: History, breathe: Callable[[], None] = lambda: None) -> Verdict:
-    """`breathe` is called often, so that a server can let other requests through."""
+def audit_history(history: History) -> Verdict:
     audit = _GameAudit(history)
     for number, record in enumerate(history.hands, history.first_hand):
-        breathe()
         if end := audit.end:
             detail = f"Play goes on after the game had ended ({end.reason}, {_say(end.scores)})."
             audit.find("game-not-active", detail, number)
@@ -93,7 +90,7 @@ class _GameAudit:
                 self.find("wrong-result", fault, None)
             elif end is None:
                 end = replace(claim, scores=verdict.totals)
-        verdict.result = encode(end) if end else None
+        verdict.result = end
         return verdict
 
 
@@ -104,12 +101,12 @@ def _wrong_result(
         return f"The result's scores are {_say(totals)}, not {_say(claim.scores)}."
     if end:
         possible = [end]
-    elif claim.reason == "forfeit":
+    elif claim.reason is Reason.FORFEIT:
         seats = range(history.rules.players)
         quitters = seats if claim.forfeited_seat is None else [claim.forfeited_seat]
         possible = [forfeit(history.rules, seat, totals) for seat in quitters]
     elif claim.reason in CALLED_OFF:
-        possible = [GameEnded(claim.reason, (), totals)]
+        possible = [GameEnded(claim.reason, (), totals, None)]
     else:
         return f"The game is said to have ended by {claim.reason}, but play should go on."
     if any((claim.reason, claim.winners) == (each.reason, each.winners) for each in possible):

@@ -4,32 +4,38 @@ from collections.abc import Sequence
 
 from overtrick.notation.history import HandRecord
 from overtrick.rules.cards import BIT, bits
-from overtrick.rules.hand import Hand, Swap
+from overtrick.rules.hand import Hand
 from overtrick.rules.options import Rules
-from overtrick.rules.sequel import trick_winner
+from overtrick.rules.turns import OwedPass, trick_winner
+
+
+def play_on(hand: Hand, seat: int, card: str) -> int:
+    """Takes a card as played, awards the trick if it is full, and says who plays next."""
+    hand.play(seat, card)
+    if len(hand.trick) < hand.rules.players:
+        return (seat + 1) % hand.rules.players
+    hand.take_trick(winner := trick_winner(hand))
+    return winner
 
 
 def held_at_play(rules: Rules, record: HandRecord) -> list[int]:
     """Each seat held what it went on to play. A card played twice is its first player's."""
-    seats = rules.players
-    hand = Hand(rules, 0, record.dealer, [0] * seats, (), [False] * seats)
-    hand.begin_play(hand.leader if record.leader is None else record.leader)
-    held, unplayed = [0] * seats, rules.pack.bits
-    for card in record.plays:
-        if (seat := hand.to_act) is None:
-            break
+    held, unplayed = [0] * rules.players, rules.pack.bits
+    hand = Hand.dealt(rules, 0, record.dealer, held)
+    seat = leader = rules.left_of(record.dealer) if record.leader is None else record.leader
+    for card in record.plays[: rules.tricks * rules.players]:
         held[seat] |= BIT[card] & unplayed
         unplayed &= ~BIT[card]
-        hand.play(seat, card)
-        if hand.to_act is None:
-            hand.take_trick(trick_winner(hand))
+        seat = play_on(hand, seat, card)
     if rules.first_lead == "two_of_clubs" and record.plays and not rules.draws_from_stock:
         # The whole deck is dealt, so a rightful leader held its lowest club.
-        held[hand.leader] |= rules.pack.lowest_club(rules.pack.bits) & unplayed
+        held[leader] |= rules.pack.lowest_club(rules.pack.bits) & unplayed
     return held
 
 
-def before_passing(held: list[int], swaps: Sequence[Swap], passes: list[list[str]]) -> list[int]:
+def before_passing(
+    held: list[int], swaps: Sequence[OwedPass], passes: list[list[str]]
+) -> list[int]:
     """Undoes the passes. A card that its receiver cannot have had is left where it is."""
     dealt = list(held)
     known = sum(held)

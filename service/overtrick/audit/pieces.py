@@ -1,6 +1,4 @@
-"""From a piece of a file to its verdicts."""
-
-from collections.abc import Callable, Iterator
+"""From a piece of a file to its verdict."""
 
 from overtrick.audit.bundle import Trust, verify_bundle
 from overtrick.audit.history import audit_history
@@ -9,16 +7,11 @@ from overtrick.notation.history import History, Unreadable
 from overtrick.notation.reading import Piece, read_piece
 
 
-def audit_piece(
-    piece: Piece | Unreadable, trust: Trust, breathe: Callable[[], None] = lambda: None
-) -> Iterator[Verdict | Unreadable]:
-    for read in [piece] if isinstance(piece, Unreadable) else read_piece(piece, breathe):
-        if isinstance(read, History):
-            yield audit_history(read, breathe)
-        elif isinstance(read, Unreadable):
-            yield read
-        else:
-            try:
-                yield verify_bundle(read, trust, breathe)
-            except Unreadable as fault:
-                yield Unreadable(piece.line, fault.cause)
+def audit_piece(piece: Piece | Unreadable, trust: Trust) -> Verdict | Unreadable:
+    if isinstance(piece, Unreadable):
+        return piece
+    try:
+        read = read_piece(piece)
+        return audit_history(read) if isinstance(read, History) else verify_bundle(read, trust)
+    except Unreadable as fault:
+        return Unreadable(fault.line or piece.line, fault.cause)

@@ -1,33 +1,38 @@
 """Referees a stored log again from its secret, trusting nothing in it.
 
-Each move is judged and written anew; what comes out must be what was stored.
+The chain is checked on each event as it was stored. The event is then decoded, and its values are
+compared with what the rules give, so that how a later release would write it does not matter.
 """
 
 import re
 from typing import Any
 
+from overtrick.aliases import Json, Millis
 from overtrick.audit.verdict import Finding
+from overtrick.eventlog import chain, codec
+from overtrick.eventlog.log import Actor, Log
+from overtrick.eventlog.times import format_time, parse_time
 from overtrick.notation.history import quote
-from overtrick.record import chain, codec
-from overtrick.record.clock import ON_TIMEOUT, ClockSettings
-from overtrick.record.codec import Charter, Json, NewerFormat
-from overtrick.record.log import Log
-from overtrick.record.times import format_time, parse_time
 from overtrick.rules import commands, events
-from overtrick.rules.cards import BIT
-from overtrick.rules.ending import CALLED_OFF
+from overtrick.rules.events import Event, GameCreated, OnTimeout
 from overtrick.rules.judging import judge
 from overtrick.rules.legality import Refusal
+from overtrick.rules.options import FORMAT_1_OPTIONS
 from overtrick.rules.setup import set_up
+from overtrick.rules.turns import Phase, phase
 from overtrick.rules.variants import InvalidSetup
 
-_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError, IndexError)
-_PEOPLE = ("seat", "platform")
 _WRONG = {
+    events.GameCreated: ("wrong-event", "set-up"),
     events.HandDealt: ("wrong-deal", "deal"),
     events.TrickWon: ("wrong-trick", "trick's winner"),
     events.HandScored: ("wrong-score", "score"),
     events.GameEnded: ("wrong-result", "result"),
+}
+_ON_TIMEOUT = {
+    OnTimeout.AUTOPLAY: commands.Move,
+    OnTimeout.BOT: commands.ChangeController,
+    OnTimeout.FORFEIT: commands.Forfeit,
 }
 
 
@@ -42,24 +47,29 @@ class Replay:
         self.log: Log | None = None
 
     def take(self, stored: Any) -> Finding | None:
-        """Checks the next event. After a finding, the replay cannot go on."""
-        log = self.log
-        seq, hand = (log.seq + 1, log.game.hand) if log else (1, None)
-        number = hand.number if hand else None
-        trick = len(hand.winners) + 1 if hand and hand.phase == "playing" else None
-        if log and log.game.scored and isinstance(log.owed(), events.HandDealt):
-            number = (number or 0) + 1
-        if hand and hand.played_out:
-            trick = None
+        """Checks the next event. After a finding, or `NewerFormat`, the replay cannot go on."""
+        seq = self.log.seq + 1 if self.log else 1
         try:
             self._check_link(seq, stored)
-            self._referee(stored)
+            event = codec.decode(stored)
+            log = self.log or Log(self.game_id, self.secret, _check_first(event, stored))
+            _referee(log, event, stored)
+            log.record(event, stored)
+            self.log = log
         except BadEvent as bad:
-            return Finding(bad.code, bad.detail, number, trick, bad.seat, seq)
-        except _MALFORMED:
+            return Finding(bad.code, bad.detail, *self._hand_and_trick(), bad.seat, seq)
+        except codec.MALFORMED:
             detail = "It lacks a field, or has one of the wrong kind."
-            return Finding("malformed-event", detail, number, trick, None, seq)
+            return Finding("malformed-event", detail, *self._hand_and_trick(), None, seq)
         return None
+
+    def _hand_and_trick(self) -> tuple[int | None, int | None]:
+        if self.log is None or (hand := self.log.game.hand) is None:
+            return None, None
+        if isinstance(owed := self.log.owed(), events.HandDealt):
+            return owed.hand, None
+        in_play = phase(hand) is Phase.PLAYING and not hand.played_out
+        return hand.number, len(hand.winners) + 1 if in_play else None
 
     def _check_link(self, seq: int, stored: Json) -> None:
         if stored["seq"] != seq:
@@ -74,156 +84,105 @@ class Replay:
             raise BadEvent("broken-chain", "It was changed: its hash does not fit its content.")
         if stored["game"] != self.game_id:
             raise BadEvent("wrong-event", "It belongs to another game.")
-        if type(stored["version"]) is int and stored["version"] > codec.VERSION:
-            raise NewerFormat(f"event {seq} has a version unknown to this release")
-
-    def _referee(self, stored: Json) -> None:
-        at = parse_time(stored["at"])
-        if format_time(at) != stored["at"] or (self.log and at < self.log.at):
-            raise BadEvent("wrong-time", "Its time is malformed, or before the last event's.")
-        if self.log is None:
-            self.log = Log(self.game_id, self.secret, _charter(stored))
-            _compare(stored, self.log.write_first(at), "wrong-event", "set-up")
-            return
-        log, excused = self.log, 0
-        event, actor = log.owed(), "referee"
-        if event is None:
-            command, actor = _command(log, stored), stored["actor"]
-            excused = _whole(stored.get("excused_ms", 0), 2**52)
-            seat = getattr(command, "seat", None)
-            outcome = judge(log.game, command)
-            if isinstance(outcome, Refusal):
-                move = f"Seat {seat}'s move" if seat is not None else "This"
-                move += f", {command.card}," if isinstance(command, commands.Play) else ""
-                raise BadEvent(outcome.code, f"{move} is illegal. {outcome.detail}", seat)
-            _check_actor(log, command, actor, at - excused)
-            event = outcome
-        code, what = _WRONG.get(type(event), ("wrong-event", "event"))
-        _compare(stored, log.write(event, actor, at, excused), code, what)
 
 
-def _compare(stored: Json, expected: Json, code: str, what: str) -> None:
-    if stored["hash"] == expected["hash"]:
-        return
-    if stored["type"] != expected["type"]:
-        detail = f"The rules call for {expected['type']} here, not {quote(stored['type'])}."
-        raise BadEvent(code, detail)
-    where, found, wanted = _difference("event", {**stored, "hash": 0}, {**expected, "hash": 0})
-    if code == "wrong-deal" and re.match(r"event\.data\.(cards|stock)", where):
-        detail = "The deck was stacked: these are not the cards that were committed to."
-        raise BadEvent(code, detail)
-    where = where.removeprefix("event.").removeprefix("data.")
-    raise BadEvent(code, f"The {what} is wrong: {where} is {quote(found)}, not {quote(wanted)}.")
-
-
-def _difference(where: str, found: Any, wanted: Any) -> tuple[str, Any, Any]:
-    pairs: list[tuple[str, Any, Any]] = []
-    if isinstance(wanted, dict) and isinstance(found, dict):
-        pairs = [(f"{where}.{key}", found.get(key), value) for key, value in wanted.items()]
-        pairs += [(f"{where}.{quote(key)}", found[key], None) for key in found.keys() - wanted]
-    elif isinstance(wanted, list | tuple) and isinstance(found, list):
-        both = enumerate(zip(found, wanted, strict=False))
-        pairs = [(f"{where}[{n}]", one, other) for n, (one, other) in both]
-    for inner, one, other in pairs:
-        if chain.canonical(one) != chain.canonical(other):
-            return _difference(inner, one, other)
-    return where, found, wanted
-
-
-def _whole(value: Any, below: int) -> int:
-    if type(value) is not int or not 0 <= value < below:
-        raise ValueError
-    return value
-
-
-def _card(value: Any) -> str:
-    if value not in BIT:
-        raise ValueError
-    return str(value)
-
-
-def _bot(value: Any) -> str | None:
-    if value is not None and not isinstance(value, str):
-        raise ValueError
-    return value
-
-
-def _charter(stored: Json) -> Charter:
-    data = stored["data"]
-    if type(data["revision"]) is int and data["revision"] > codec.REVISION:
-        raise NewerFormat("the game uses a revision of the rules unknown to this release")
-    deals = [
-        {"stock": [_card(card) for card in deal["stock"]]}
-        if "stock" in deal
-        else {"cards": [[_card(card) for card in cards] for cards in deal["cards"]]}
-        for deal in data["deals"]
-    ]
+def _check_first(event: Event, stored: Json) -> GameCreated:
+    if not isinstance(event, GameCreated):
+        raise BadEvent("wrong-event", f"A log cannot begin with {event.stored_as}.")
+    if missing := [name for name in FORMAT_1_OPTIONS if name not in event.rules]:
+        raise BadEvent("wrong-event", f"The set-up is wrong: it does not state {missing[0]}.")
     try:
-        setup = set_up(
-            data["variant"], data["rules"], data["dealer"], data["scores"], data["bags"], deals
+        # This tells a later release's options from wrong ones, so it comes first.
+        rules = event.setup().rules
+        deals = [codec.encode(deal) for deal in event.deals]
+        set_up(
+            event.variant,
+            event.rules,
+            event.dealer,
+            event.scores,
+            event.bags,
+            deals,
+            rules.revision,
         )
     except InvalidSetup as error:
         raise BadEvent("wrong-event", f"No game can be set up like this. {error}") from None
-    clock = None
-    if data["clock"] is not None:
-        turn, bank = (_whole(data["clock"][key], 10**9) for key in ("turn_seconds", "bank_seconds"))
-        clock = ClockSettings(turn, bank, ON_TIMEOUT[ON_TIMEOUT.index(data["clock"]["on_timeout"])])
-    bots = tuple(_bot(data["bots"][seat]) for seat in range(setup.rules.players))
-    return Charter(setup, bots, clock, _whole(data["bot_pace_ms"], 10**9))
+    if len(event.bots) != rules.players or event.scripted != bool(deals):
+        raise BadEvent("wrong-event", "The set-up is wrong: its bots or its script do not fit.")
+    return event
 
 
-def _command(log: Log, stored: Json) -> commands.Command:
-    """What somebody must have asked for, if this event is genuine."""
-    data, seats = stored["data"], log.game.rules.players
-    seat = _whole(data["seat"], seats) if "seat" in data else None
-    match stored["type"], seat:
-        case "card_played", int(seat):
-            return commands.Play(seat, _card(data["card"]))
-        case "bid_made", int(seat):
-            return commands.Bid(seat, _whole(data["tricks"], 10**9), data["blind"] is True)
-        case "card_drawn", int(seat):
-            return commands.Draw(seat, data["keep"] is True)
-        case "cards_seen", int(seat):
-            return commands.Look(seat)
-        case "cards_passed", int(seat):
-            return commands.Pass(seat, tuple(map(_card, data["cards"])))
-        case "entropy_added", int(seat) if re.fullmatch("[0-9a-f]{64}", data["sha256"]):
-            return commands.AddEntropy(seat, data["sha256"])
-        case "controller_changed", int(seat):
-            return commands.ChangeController(seat, _bot(data["bot"]))
-        case "game_started", _:
-            return commands.Start()
-        case "game_paused", _:
-            return commands.Pause()
-        case "game_resumed", _:
-            return commands.Resume()
-        case "game_ended", _ if data["reason"] == "forfeit":
-            return commands.Forfeit(_whole(data["forfeited_seat"], seats))
-        case "game_ended", _ if data["reason"] in CALLED_OFF:
-            return commands.CallOff(data["reason"])
-        case "game_ended", _:
+def _referee(log: Log, event: Event, stored: Json) -> None:
+    at, actor, excused = parse_time(stored["at"]), stored["actor"], stored.get("excused_ms")
+    if format_time(at) != stored["at"] or at < log.at:
+        raise BadEvent("wrong-time", "Its time is malformed, or before the last event's.")
+    if expected := log.owed() if log.seq else log.created:
+        rightful = Actor.REFEREE if log.seq else Actor.PLATFORM
+        found = {"actor": actor, "excused_ms": excused}
+        _compare(event, expected, _difference("", found, {"actor": rightful, "excused_ms": None}))
+        return
+    if "excused_ms" in stored and (type(excused) is not int or not 0 < excused < 2**52):
+        raise ValueError("an outage lasts a whole number of milliseconds")
+    command = event.command()
+    if command is None:
+        if isinstance(event, events.GameEnded):
             raise BadEvent("wrong-result", "The game is ended here, but play should go on.")
-    raise BadEvent("wrong-event", f"Nothing in the game calls for {quote(stored['type'])} here.")
+        detail = f"Nothing in the game calls for {quote(event.stored_as)} here."
+        raise BadEvent("wrong-event", detail)
+    seat = getattr(command, "seat", None)
+    if seat is not None and seat >= log.game.rules.players:
+        raise ValueError("the table has no such seat")
+    outcome = judge(log.game, command)
+    if isinstance(outcome, Refusal):
+        move = f"Seat {seat}'s move" if seat is not None else "This"
+        move += f", {command.card}," if isinstance(command, commands.Play) else ""
+        raise BadEvent(outcome.code, f"{move} is illegal. {outcome.detail}", seat)
+    _check_actor(log, command, actor, at - (excused or 0))
+    _compare(event, outcome)
 
 
-def _check_actor(log: Log, command: commands.Command, actor: Any, at: int) -> None:
+def _compare(event: Event, expected: Event, in_envelope: str | None = None) -> None:
+    code, what = _WRONG.get(type(expected), ("wrong-event", "event"))
+    if type(event) is not type(expected):
+        detail = f"The rules call for {expected.stored_as} here, not {quote(event.stored_as)}."
+        raise BadEvent(code, detail)
+    in_data = event != expected and _difference("", codec.encode(event), codec.encode(expected))
+    if in_data and code == "wrong-deal" and re.match("cards|stock", in_data):
+        detail = "The deck was stacked: these are not the cards that were committed to."
+        raise BadEvent(code, detail)
+    if in_envelope or in_data:
+        raise BadEvent(code, f"The {what} is wrong: {in_envelope or in_data}.")
+
+
+def _difference(where: str, found: Any, wanted: Any) -> str | None:
+    """The first value that differs. A score line's `text` is wording, and is not compared."""
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        keys = [key for key in wanted | found if key != "text"]
+        inner = [(f"{where}.{key}", found.get(key), wanted.get(key)) for key in keys]
+    elif isinstance(wanted, tuple) and isinstance(found, tuple) and len(found) == len(wanted):
+        inner = [(f"{where}[{n}]", found[n], value) for n, value in enumerate(wanted)]
+    elif found == wanted:
+        return None
+    else:
+        return f"{where.lstrip('.')} is {quote(found)}, not {quote(wanted)}"
+    return next(filter(None, (_difference(*each) for each in inner)), None)
+
+
+def _check_actor(log: Log, command: commands.Command, actor: Any, at: Millis) -> None:
     """`at` is the event's time, less any outage that it excuses."""
     seat = getattr(command, "seat", None)
-    if isinstance(command, commands.CallOff) and command.reason == "expired":
-        allowed = actor == "referee"
+    if command == commands.CallOff(commands.Reason.EXPIRED):
+        allowed = actor == Actor.REFEREE
     elif seat is None:
-        allowed = actor == "platform"
-    elif actor == "bot":
+        allowed = actor == Actor.PLATFORM
+    elif actor == Actor.BOT:
         allowed = isinstance(command, commands.Move) and log.game.bots[seat] is not None
-    elif actor == "timeout":
+    elif actor == Actor.TIMEOUT:
         clock = log.clock
         if clock is None or clock.deadline is None or at < clock.deadline:
             raise BadEvent("wrong-time", f"Seat {seat} was timed out with time left.", seat)
-        kinds: Json = {"autoplay": commands.Move, "bot": commands.ChangeController}
-        allowed = seat == log.game.to_act and isinstance(
-            command, kinds.get(clock.settings.on_timeout, commands.Forfeit)
-        )
+        does: Any = _ON_TIMEOUT[clock.settings.on_timeout]
+        allowed = seat == log.game.to_act and isinstance(command, does)
     else:
-        allowed = actor in _PEOPLE
+        allowed = actor in (Actor.SEAT, Actor.PLATFORM)
     if not allowed:
         raise BadEvent("wrong-actor", f"Its actor, {quote(actor)}, could not have done this.", seat)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from overtrick.audit.history import describe_end
 from overtrick.audit.verdict import Finding, Verdict
 from overtrick.notation.text_writer import bid_word
-from overtrick.rules.events import GameEnded
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import count
 
@@ -13,7 +12,7 @@ from overtrick.rules.scoring import count
 def score_sheet(verdict: Verdict) -> str:
     lines = list(_table(verdict, verdict.rules)) if verdict.rules and verdict.hands else []
     if verdict.result:
-        lines.append(f"Result: {describe_end(GameEnded(**verdict.result))}.")
+        lines.append(f"Result: {describe_end(verdict.result)}.")
     lines += [f"Note: {note}" for note in verdict.notes]
     if verdict.hands and not verdict.result and not any(h.record.totals for h in verdict.hands):
         lines.append("Note: No totals are claimed, so none were compared.")

@@ -1,16 +1,17 @@
 """What the auditor concludes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from overtrick.notation.history import HandRecord, Json
-from overtrick.record.codec import encode_score
+from overtrick.aliases import Json
+from overtrick.eventlog.codec import encode
+from overtrick.notation.history import HandRecord
+from overtrick.projections.game import tricks_view
 from overtrick.rules.cards import names
+from overtrick.rules.events import GameEnded
 from overtrick.rules.hand import Hand
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import SideScore
-from overtrick.views.game import tricks_view
 
 
 class Finding(NamedTuple):
@@ -45,7 +46,7 @@ class HandReport(NamedTuple):
             "tricks": self.played.tricks,
             "played": tricks_view(self.played),
             "points": score and [side.points for side in score],
-            "sides": score and [encode_score(side) for side in score],
+            "sides": score and [encode(side) for side in score],
         }
 
 
@@ -58,7 +59,7 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     hands: list[HandReport] = field(default_factory=list)
-    result: Json | None = None
+    result: GameEnded | None = None
 
     @property
     def valid(self) -> bool:
@@ -68,19 +69,15 @@ class Verdict:
         if text not in self.notes:
             self.notes.append(text)
 
-    def to_json(self, breathe: Callable[[], None] = lambda: None) -> Json:
-        hands = []
-        for hand in self.hands:
-            breathe()
-            hands.append(hand.to_json())
+    def to_json(self) -> Json:
         return {
             "valid": self.valid,
             "findings": [finding._asdict() for finding in self.findings],
             "notes": self.notes,
             "variant": self.variant,
             "sides": self.rules.sides if self.rules else [],
-            "hands": hands,
+            "hands": [hand.to_json() for hand in self.hands],
             "totals": self.totals,
             "bags": self.bags,
-            "result": self.result,
+            "result": self.result and encode(self.result),
         }

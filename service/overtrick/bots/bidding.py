@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from overtrick.bots.outlook import Outlook
+from overtrick.bots.knowledge import Knowledge
 from overtrick.rules.cards import SUITS
 
 _SIDE_SUITS = "CDH"
@@ -14,13 +14,13 @@ _HIGH_SPADE_WINS = (1.0, 0.55, 0.3, 0.15, 0.0)
 _LONG_SPADE_WINS = (0.0, 0.02, 0.1, 0.55, 0.9)
 
 
-def expected_tricks(table: Outlook) -> float:
-    spades = table.held["S"]
+def expected_tricks(known: Knowledge) -> float:
+    spades = known.held["S"]
     # Fewer players hold longer suits, so length and shortness count from a different mark.
-    usual = 3 if table.rules.tricks == 13 else 4
+    usual = 3 if known.rules.tricks == 13 else 4
     tricks, spare = 0.0, 0
     for place, card in enumerate(reversed(spades)):
-        higher, guards = table.above(card), len(spades) - place - 1
+        higher, guards = known.above(card), len(spades) - place - 1
         if higher == 0 or place >= usual:
             tricks += 1.0 if higher == 0 else 0.9
         elif higher <= min(guards, 2):
@@ -30,10 +30,10 @@ def expected_tricks(table: Outlook) -> float:
             spare += 1
     ruffs: list[float] = []
     for suit in _SIDE_SUITS:
-        cards = table.held[suit]
+        cards = known.held[suit]
         survives = _SURVIVES[min(len(cards) + 3 - usual, len(_SURVIVES) - 1)] if cards else 0
         for place, card in enumerate(reversed(cards[-3:])):
-            rounds = place + table.above(card)
+            rounds = place + known.above(card)
             if rounds < 3:
                 guarded = len(cards) > rounds
                 tricks += (
@@ -42,88 +42,88 @@ def expected_tricks(table: Outlook) -> float:
         ruffs += (0.75, 0.6, 0.3)[len(cards) + 3 - usual :] if len(cards) <= usual else ()
     tricks += sum(sorted(ruffs, reverse=True)[:spare])
     # With three players, hands are longer and middling cards win tricks too.
-    return tricks * {2: 0.95, 3: 1.25, 4: 1.0}[table.rules.players]
+    return tricks * {2: 0.95, 3: 1.25, 4: 1.0}[known.rules.players]
 
 
-def nil_chance(table: Outlook) -> float:
+def nil_chance(known: Knowledge) -> float:
     """Roughly, the chance that the seat can lose every trick."""
     chance = 1.0
     for suit in SUITS:
-        cards = table.held[suit]
+        cards = known.held[suit]
         for place, card in enumerate(cards if suit == "S" else cards[:3]):
             # Each round of the suit draws about two of the cards that could be ducked under.
-            exposure = table.below(card) - 2 * place
+            exposure = known.below(card) - 2 * place
             if suit == "S":
                 too_long = _LONG_SPADE_WINS[min(place, 4)] + 0.03 * max(0, exposure - 1)
-                risk = max(too_long, _HIGH_SPADE_WINS[min(table.above(card), 4)])
+                risk = max(too_long, _HIGH_SPADE_WINS[min(known.above(card), 4)])
             else:
                 risk = 0.005 * max(0, exposure) ** 1.8 * (1.0, 1.1, 0.8)[place]
             chance *= max(0.0, 1 - risk)
-    if table.partner is None:
+    if known.partner is None:
         return chance**2
-    partner_bid = table.bids[table.partner]
-    if table.rules.nil_pass:
+    partner_bid = known.bids[known.partner]
+    if known.rules.nil_pass:
         chance **= 0.5
     # A partner who bids more than the usual three gives better cover.
     return float(chance ** ((3 / max(3 if partner_bid is None else partner_bid, 1)) ** 0.7))
 
 
-def choose_bid(table: Outlook, legal: Sequence[int]) -> int:
-    rules, ours = table.rules, table.sides[table.side]
-    expected = expected_tricks(table)
-    others = [bid for bid in table.bids if bid is not None]
+def choose_bid(known: Knowledge, legal: Sequence[int]) -> int:
+    rules, ours = known.rules, known.sides[known.side]
+    expected = expected_tricks(known)
+    others = [bid for bid in known.bids if bid is not None]
     # Each bid heard says something about how many tricks are left for us.
     expected -= 0.12 * (sum(others) - len(others) * (rules.tricks - 1) / rules.players)
     limit = rules.bag_limit
     if limit is not None and rules.bag_penalty > 0 and ours["bags"] >= limit - 3:
         expected += 0.2
-    partner_bid = None if table.partner is None else table.bids[table.partner]
+    partner_bid = None if known.partner is None else known.bids[known.partner]
     contracts = [bid for bid in legal if not rules.is_nil(bid)]
     if not contracts:
         return 0
     # A set costs far more than a bag, and covering a nil costs tricks.
-    margin = 0.7 if table.rules.is_nil(partner_bid) else 0.35
+    margin = 0.7 if known.rules.is_nil(partner_bid) else 0.35
     bid = min(contracts, key=lambda each: abs(each - expected + margin))
     contract = bid + (partner_bid or 0)
-    wins_anyway = ours["score"] + 10 * contract >= rules.target and _deficit(table) < -60
+    wins_anyway = ours["score"] + 10 * contract >= rules.target and _deficit(known) < -60
     if 0 not in legal or not rules.is_nil(0) or rules.nil_points <= 0 or wins_anyway:
         return bid
     if partner_bid == 0:
-        return 0 if bid > expected + 3 and nil_chance(table) > 0.5 else bid
+        return 0 if bid > expected + 3 and nil_chance(known) > 0.5 else bid
     worth_bidding = 10 * bid if bid <= expected + 1 else -10 * bid
-    desperate = _deficit(table) > 100 and ours["score"] + _deficit(table) >= rules.target - 70
-    chance = nil_chance(table) + (0.2 if desperate else 0)
+    desperate = _deficit(known) > 100 and ours["score"] + _deficit(known) >= rules.target - 70
+    chance = nil_chance(known) + (0.2 if desperate else 0)
     if rules.bidding == "suicide":
         return 0 if chance > 0.25 else bid
     return 0 if (2 * chance - 1) * rules.nil_points > worth_bidding else bid
 
 
-def _deficit(table: Outlook) -> int:
+def _deficit(known: Knowledge) -> int:
     """How far the side is behind the best of the others; negative when it leads."""
-    scores: list[int] = [side["score"] for side in table.sides]
-    ours = scores.pop(table.side)
+    scores: list[int] = [side["score"] for side in known.sides]
+    ours = scores.pop(known.side)
     return max(scores) - ours
 
 
-def bids_blind(table: Outlook) -> bool:
+def bids_blind(known: Knowledge) -> bool:
     """Only as a last resort: far behind, with the leaders about to go out."""
-    rules, deficit = table.rules, _deficit(table)
-    leader = table.sides[table.side]["score"] + deficit
-    covered = table.partner is not None and table.bids[table.partner] not in (0, 1, 2)
+    rules, deficit = known.rules, _deficit(known)
+    leader = known.sides[known.side]["score"] + deficit
+    covered = known.partner is not None and known.bids[known.partner] not in (0, 1, 2)
     return covered and rules.blind_nil_points > 0 and deficit >= 150 and leader >= rules.target - 70
 
 
-def keeps(table: Outlook, drawn: str) -> bool:
-    return table.is_spade(drawn) or drawn[0] in "AK"
+def keeps(known: Knowledge, drawn: str) -> bool:
+    return known.is_spade(drawn) or drawn[0] in "AK"
 
 
-def choose_pass(table: Outlook, size: int) -> tuple[str, ...]:
+def choose_pass(known: Knowledge, size: int) -> tuple[str, ...]:
     def danger(card: str) -> float:
-        cards = table.held[table.pack.suit[card]]
-        if table.is_spade(card):
-            return table.pack.rank[card] + 4 + 2 * cards.index(card)
-        return table.pack.rank[card] - 2.5 * cards.index(card)
+        cards = known.held[known.pack.suit[card]]
+        if known.is_spade(card):
+            return known.pack.rank[card] + 4 + 2 * cards.index(card)
+        return known.pack.rank[card] - 2.5 * cards.index(card)
 
-    if table.live_nil(table.seat):
-        return tuple(sorted(table.cards, key=danger)[-size:])
-    return tuple(sorted(table.cards, key=table.is_spade)[:size])
+    if known.live_nil(known.seat):
+        return tuple(sorted(known.cards, key=danger)[-size:])
+    return tuple(sorted(known.cards, key=known.is_spade)[:size])

@@ -90,17 +90,17 @@ def _report(batch: Batch, as_json: bool) -> Report:
     counts: Counter[int] = Counter()
     unsigned = Trust(keys=None)
     for name, piece in batch:
-        for outcome in audit_piece(piece, unsigned):
-            if isinstance(outcome, Unreadable):
-                counts[UNREADABLE] += 1
-                fault = {"file": name, "line": outcome.line, "error": outcome.cause}
-                text = f"{name}: cannot be read: {outcome}.\n"
-                lines.append(orjson.dumps(fault) if as_json else text.encode())
-                continue
-            counts[VALID if outcome.valid else FINDING] += 1
-            if as_json:
-                lines.append(orjson.dumps({"file": name, "line": piece.line, **outcome.to_json()}))
-            else:
-                title = f"{name}, line {piece.line} ({outcome.variant or 'bundle'})"
-                lines.append(f"{title}\n{score_sheet(outcome)}\n".encode())
+        outcome = audit_piece(piece, unsigned)
+        if isinstance(outcome, Unreadable):
+            counts[UNREADABLE] += 1
+            fault = {"file": name, "line": outcome.line, "error": outcome.cause}
+            text = f"{name}: cannot be read: {outcome}.\n"
+            lines.append(orjson.dumps(fault) if as_json else text.encode())
+            continue
+        counts[VALID if outcome.valid else FINDING] += 1
+        if as_json:
+            lines.append(orjson.dumps({"file": name, "line": piece.line, **outcome.to_json()}))
+        else:
+            title = f"{name}, line {piece.line} ({outcome.variant or 'bundle'})"
+            lines.append(f"{title}\n{score_sheet(outcome)}\n".encode())
     return b"".join(line + b"\n" for line in lines), counts

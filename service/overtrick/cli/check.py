@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from overtrick.cli.locating import connected, load_key_file, located
+from overtrick.cli.environment import connected, load_key_file, open_environment
 from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
 
 
@@ -17,12 +17,12 @@ def check(rebuild: bool) -> None:
     """
     from tqdm import tqdm
 
+    from overtrick.app.checking import check_game
     from overtrick.audit.sheet import describe_finding
-    from overtrick.record.codec import NewerFormat
-    from overtrick.record.signing import public_keys
+    from overtrick.eventlog.signing import public_keys
+    from overtrick.postgres import inspection
     from overtrick.rules.scoring import count
-    from overtrick.store import inspection
-    from overtrick.tables.checking import check_game
+    from overtrick.rules.variants import NewerFormat
 
     games = faults = rebuilt = 0
     worst = VALID
@@ -32,8 +32,8 @@ def check(rebuild: bool) -> None:
         faults, worst = faults + 1, max(worst, code)
         tqdm.write(printable(text))
 
-    with located() as place, connected(place) as db:
-        keys = public_keys(load_key_file(place.settings.signing_key_file).jwks())
+    with open_environment() as env, connected(env) as db:
+        keys = public_keys(load_key_file(env.settings.signing_key_file).jwks())
         total = inspection.count_games(db)
         for game_id in tqdm(inspection.game_ids(db), total=total, unit="game", disable=None):
             games += 1

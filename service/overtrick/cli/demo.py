@@ -39,7 +39,7 @@ def demo(variant: str) -> None:
     """
     from overtrick.audit.bundle import Trust, verify_bundle
     from overtrick.client import Client
-    from overtrick.record.signing import public_keys
+    from overtrick.eventlog.signing import public_keys
 
     with _own_server() as (url, key), Client(url, key) as platform:
         game = platform.create_game(variant=variant)

@@ -4,7 +4,7 @@ import uuid
 
 import click
 
-from overtrick.cli.locating import api_key_file, connected, located
+from overtrick.cli.environment import api_key_file, connected, open_environment
 from overtrick.cli.terminal import Failure, printable
 
 
@@ -18,27 +18,27 @@ def keys() -> None:
 @click.option("--scopes", default="games,play,audit", show_default=True)
 def create(tenant: str, scopes: str) -> None:
     """Print a new key. It is stored hashed, so it is never shown again."""
-    from overtrick.tables.access import SCOPES
-    from overtrick.tables.credentials import create_key
+    from overtrick.app.access import SCOPES
+    from overtrick.app.credentials import create_key
 
     asked = set(scopes.replace(",", " ").split())
     if not asked or asked - set(SCOPES):
         raise click.BadParameter(f"choose among {', '.join(SCOPES)}", param_hint="--scopes")
     if not tenant.strip() or not tenant.isprintable() or len(tenant) > 255:
         raise click.BadParameter("give 1 to 255 printable characters", param_hint="--tenant")
-    with located() as place:
-        if place.private and not api_key_file(place.settings).exists():
-            click.echo(f"Setting up a new database in {printable(place.private.folder)}.", err=True)
-        with connected(place) as db:
+    with open_environment() as env:
+        if env.private and not api_key_file(env.settings).exists():
+            click.echo(f"Setting up a new database in {printable(env.private.folder)}.", err=True)
+        with connected(env) as db:
             click.echo(create_key(db, tenant, [scope for scope in SCOPES if scope in asked]))
 
 
 @keys.command("list")
 def list_keys() -> None:
     """List the keys' ids, tenants and scopes."""
-    from overtrick.store import credentials
+    from overtrick.postgres import credentials
 
-    with located() as place, connected(place) as db:
+    with open_environment() as env, connected(env) as db:
         rows = [("ID", "TENANT", "SCOPES", "CREATED", "STATE"), *credentials.keys(db)]
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -50,9 +50,9 @@ def list_keys() -> None:
 @click.argument("key_id", metavar="ID", type=click.UUID)
 def revoke(key_id: uuid.UUID) -> None:
     """Revoke a key at once. Tokens that it minted stay valid until they expire."""
-    from overtrick.store import credentials
+    from overtrick.postgres import credentials
 
-    with located() as place, connected(place) as db:
+    with open_environment() as env, connected(env) as db:
         if not credentials.revoke(db, str(key_id), None):
             raise Failure(f"There is no key with the id {key_id}; see `overtrick keys list`.")
     click.echo(f"Revoked {key_id}.")

@@ -16,14 +16,14 @@ from typing import Any
 
 import click
 
-from overtrick.cli import locating
-from overtrick.cli.locating import Located, connected, load_key_file, located
+from overtrick.cli import environment
+from overtrick.cli.environment import Environment, connected, load_key_file, open_environment
 from overtrick.cli.terminal import Failure
-from overtrick.store.programs import CannotStart
+from overtrick.embedded_postgres.programs import CannotStart
 from overtrick.telemetry import logs
 
 _LINK_SECONDS = 2 * 3600
-_inherited: Located
+_inherited: Environment
 
 
 @click.command()
@@ -43,17 +43,17 @@ def serve(host: str, port: int, workers: int, no_worker: bool) -> None:
     from overtrick.api.server import Server
 
     master = os.getpid()
-    with located() as place:
+    with open_environment() as env:
         listener = _listen(host, port)
         address = ipaddress.ip_address(listener.getsockname()[0])
-        link_key = _prepare_in_child(place, with_link=bool(place.private and address.is_loopback))
+        link_key = _prepare_in_child(env, with_link=bool(env.private and address.is_loopback))
         shown = "127.0.0.1" if address.is_unspecified else f"[{host}]" if ":" in host else host
-        _greet(place, f"http://{shown}:{listener.getsockname()[1]}", link_key)
-        logs.configure(place.settings.log_level)
+        _greet(env, f"http://{shown}:{listener.getsockname()[1]}", link_key)
+        logs.configure(env.settings.log_level)
         metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="overtrick-")
         try:
             alongside = (lambda service: None) if no_worker else _start_worker
-            Server(place.settings, listener, workers, alongside, lambda: _revive(place)).run()
+            Server(env.settings, listener, workers, alongside, lambda: _revive(env)).run()
         finally:
             if os.getpid() == master:
                 shutil.rmtree(metrics, ignore_errors=True)
@@ -78,27 +78,29 @@ def _listen(host: str, port: int) -> socket.socket:
             time.sleep(0.1)
 
 
-def _prepare_in_child(place: Located, with_link: bool) -> str | None:
+def _prepare_in_child(env: Environment, with_link: bool) -> str | None:
     """In a child, so that this process can fork its workers without having imported psycopg."""
     global _inherited
-    _inherited = place
+    _inherited = env
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
         return child.submit(_prepare, with_link).result()
 
 
 def _prepare(with_link: bool) -> str | None:
-    from overtrick.store.schema import durability_warning
-    from overtrick.tables.access import SCOPES
-    from overtrick.tables.credentials import create_key
+    from overtrick.app.access import SCOPES
+    from overtrick.app.credentials import create_key
+    from overtrick.postgres.schema import durability_warning
 
     with connected(_inherited) as db:
         load_key_file(_inherited.settings.signing_key_file)
         if warning := durability_warning(db):
             logs.emit(logging.WARNING, warning)
-        return create_key(db, locating.LOCAL_TENANT, SCOPES, _LINK_SECONDS) if with_link else None
+        return (
+            create_key(db, environment.LOCAL_TENANT, SCOPES, _LINK_SECONDS) if with_link else None
+        )
 
 
-def _greet(place: Located, url: str, link_key: str | None) -> None:
+def _greet(env: Environment, url: str, link_key: str | None) -> None:
     lines = [f"Overtrick is serving at {url} (API reference: {url}/docs)", ""]
     if link_key:
         lines += [
@@ -106,8 +108,8 @@ def _greet(place: Located, url: str, link_key: str | None) -> None:
             f"  {url}/#key={link_key}",
             "",
         ]
-    if place.private:
-        key = f"$(cat {shlex.quote(str(locating.api_key_file(place.settings)))})"
+    if env.private:
+        key = f"$(cat {shlex.quote(str(environment.api_key_file(env.settings)))})"
     else:
         key = "$(overtrick keys create --tenant first)"
     lines += [
@@ -119,46 +121,46 @@ def _greet(place: Located, url: str, link_key: str | None) -> None:
     click.echo("\n".join(lines))
 
 
-def _revive(place: Located) -> None:
-    if place.private:
+def _revive(env: Environment) -> None:
+    if env.private:
         try:
-            place.private.revive()
+            env.private.revive()
         except (CannotStart, OSError) as error:
             logs.failure("the private PostgreSQL could not be restarted", error)
 
 
-def _start_worker(service: Any) -> Any:
-    from overtrick.worker.runner import Worker
+def _start_worker(service: Any) -> list[Any]:
+    from overtrick.scheduler.runner import Scheduler
+    from overtrick.webhooks.sender import WebhookSender
 
-    running = Worker(service)
-    running.start()
-    return running
+    return [Scheduler(service), WebhookSender(service)]
 
 
 @click.command()
 def worker() -> None:
     """Run clocks, bots and webhooks, without the API."""
-    from overtrick.tables.service import Service
+    from overtrick.app.service import Service
 
-    with located() as place:
-        with connected(place):
-            load_key_file(place.settings.signing_key_file)
-        logs.configure(place.settings.log_level)
-        service = Service(place.settings)
+    with open_environment() as env:
+        with connected(env):
+            load_key_file(env.settings.signing_key_file)
+        logs.configure(env.settings.log_level)
+        service = Service(env.settings)
         running = _start_worker(service)
         logs.emit(logging.INFO, "worker started")
         with suppress(KeyboardInterrupt):
             while True:
                 time.sleep(1)
-                _revive(place)
+                _revive(env)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        service.hints.close()
-        running.join()
+        service.notifier.close()
+        for each in running:
+            each.join()
         service.close()
 
 
 @click.command()
 def migrate() -> None:
     """Bring the database's schema up to date. Safe to run from several machines at once."""
-    with located() as place, connected(place, migrate=True):
+    with open_environment() as env, connected(env, migrate=True):
         click.echo("The database is up to date.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from overtrick.cli.locating import load_key_file, settings_or_fail, with_key_file
+from overtrick.cli.environment import load_key_file, settings_or_fail, with_key_file
 from overtrick.cli.terminal import Failure, printable
 
 _file = click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
@@ -27,7 +27,7 @@ def signing_key() -> None:
 @_file
 def create(file: Path | None) -> None:
     """Write a new key file. An existing one is never overwritten."""
-    from overtrick.record.signing import KeyFile
+    from overtrick.eventlog.signing import KeyFile
 
     path = _path(file)
     try:

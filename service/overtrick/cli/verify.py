@@ -51,8 +51,8 @@ def verify(
     Exits 0 if it is valid, 1 on a finding, and 2 if it cannot be read.
     """
     from overtrick.audit.bundle import Trust, verify_bundle
+    from overtrick.eventlog.signing import BadKeys, public_keys
     from overtrick.notation.history import Unreadable
-    from overtrick.record.signing import BadKeys, public_keys
 
     if (keys is None) != unsigned:
         raise click.UsageError(

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self, TypedDict, Unpack, cast
 from urllib.parse import quote, urlencode
 
-from overtrick.client.shapes import Answer, Event, Game, Json, Result
+from overtrick.aliases import Json
+from overtrick.client.shapes import Answer, Event, Game, Result
 from overtrick.client.transport import Transport
 
 _LONG_POLL_SECONDS = 25

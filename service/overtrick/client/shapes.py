@@ -1,8 +1,8 @@
 """The types of the main answers. They are plain dicts, and may hold more than is listed here."""
 
-from typing import Any, TypedDict
+from typing import TypedDict
 
-Json = dict[str, Any]
+from overtrick.aliases import Json
 
 Legal = TypedDict(
     "Legal",

@@ -5,13 +5,14 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from overtrick.aliases import Json
 from overtrick.notation import words
-from overtrick.notation.history import HandRecord, History, Json, Path, Unreadable, quote
-from overtrick.rules.ending import REASONS
+from overtrick.notation.history import HandRecord, History, Path, Unreadable, quote
+from overtrick.rules.commands import Reason
 from overtrick.rules.events import GameEnded
 from overtrick.rules.options import MAX_HANDS, OPTIONS, Rules
 from overtrick.rules.scoring import count
-from overtrick.rules.setup import standing
+from overtrick.rules.setup import totals_and_bags
 from overtrick.rules.variants import DEFAULT_VARIANT, InvalidSetup, resolve_rules
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ _LONGEST_LIST = 200
 _KEYS_SPELL_CHECKED = 12
 _HISTORY_KEYS = frozenset(("variant", "rules", "scores", "bags", "hands", "first_hand", "result"))
 _HAND_KEYS = frozenset(HandRecord.__slots__)
-_RESULT_KEYS = frozenset(GameEnded.__slots__)
+_RESULT_KEYS = frozenset(GameEnded.__struct_fields__)
 
 
 class _Fault(Exception):
@@ -46,7 +47,7 @@ def _history(document: Any) -> History:
     scores, bags = _list(given, (), "scores", words.number), _list(given, (), "bags", words.number)
     try:
         rules = _rules(variant, given.get("rules", {}))
-        totals, counts = standing(rules, scores, bags)
+        totals, counts = totals_and_bags(rules, scores, bags)
     except InvalidSetup as error:
         raise _Fault(tuple(error.field.split(".")), str(error).rstrip(".")) from None
     listed = given.get("hands")
@@ -138,12 +139,12 @@ def _result(rules: Rules, document: Any, notes: list[str]) -> GameEnded:
     path = ("result",)
     given = _object(document, path, _RESULT_KEYS, notes)
     reason = words.name(given["reason"]) if isinstance(given.get("reason"), str) else None
-    if reason not in REASONS:
-        raise _Fault(path, f"the result's reason must be one of {', '.join(REASONS)}")
+    if reason not in tuple(Reason):
+        raise _Fault(path, f"the result's reason must be one of {', '.join(Reason)}")
     winners = _list(given, path, "winners", words.number) or ()
     scores = _list(given, path, "scores", words.number, len(rules.sides), "side") or ()
     seat = _seat(rules, given["forfeited_seat"], path) if "forfeited_seat" in given else None
-    return GameEnded(reason, tuple(sorted(winners)), tuple(scores), seat)
+    return GameEnded(Reason(str(reason)), tuple(sorted(winners)), tuple(scores), seat)
 
 
 def _object(document: Any, path: Path, known: frozenset[str], notes: list[str]) -> Json:

@@ -1,21 +1,23 @@
 """A game's log as a hand history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 
-from overtrick.notation.history import HandRecord, History, Json
-from overtrick.record import codec
+from overtrick.aliases import Json
+from overtrick.eventlog import codec
+from overtrick.notation.history import HandRecord, History
 from overtrick.rules import events
 from overtrick.rules.cards import bits, names
 
 
-def history_of(stored: Sequence[Json], breathe: Callable[[], None] = lambda: None) -> History:
+def history_of(stored: Iterable[Json]) -> History:
     """`stored` is a log, or the start of one, that is ours or has been verified."""
-    setup = codec.decode_charter(stored[0]["data"]).setup
+    created, *later = map(codec.decode, stored)
+    assert isinstance(created, events.GameCreated)
+    setup = created.setup()
     history = History(setup.variant, setup.rules, setup.scores, setup.bags, [])
     seats = setup.rules.players
-    for event in map(codec.decode, stored[1:]):
+    for event in later:
         if isinstance(event, events.HandDealt):
-            breathe()
             cards = [list(held) for held in event.cards]
             hand = HandRecord(event.dealer, [None] * seats, [], [False] * seats, cards)
             hand.stock = list(event.stock) if event.stock else None

@@ -6,7 +6,6 @@ from typing import Any
 from overtrick.rules.events import GameEnded
 from overtrick.rules.options import Rules
 
-Json = dict[str, Any]
 Path = tuple[str | int, ...]
 """Where a value is in the JSON form: ("hands", 0, "plays", 7)."""
 

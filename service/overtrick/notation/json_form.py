@@ -3,59 +3,89 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any
 
+from overtrick.aliases import Json
+from overtrick.eventlog.codec import encode
 from overtrick.notation import words
-from overtrick.notation.history import HandRecord, History, Json, Path, Unreadable, quote
-from overtrick.notation.lines import Line
+from overtrick.notation.history import HandRecord, History, Path, Unreadable, quote
+from overtrick.notation.lines import MAX_CHARACTERS, TOO_LONG, Line
 
 MAX_VALUES = 1_000_000
 """Bounds the memory of a parsed document. A bundle of 500 hands has about 550,000."""
 
 _START = re.compile(r'\{|\[\s*(\{|\]|$)|.*"(hands|plays)"\s*:', re.IGNORECASE)
-_HAS_HANDS = re.compile(r'"\s*(hands|events)\s*"\s*:', re.IGNORECASE)
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _GAP = re.compile(r"[\s,:]*")
-_BETWEEN_DOCUMENTS = re.compile(r"[\[\],\s]*|(#|//|```).*")
+_BETWEEN_DOCUMENTS = re.compile(r"(?:[\[\],\s]++|(?:#|//|```).*+)*+")
+# After a broken one: a brace where no value can stand, or a line that is a whole history.
+_NEXT_DOCUMENT = re.compile(
+    r'(?<=[^\[,:\n])\n++(?=\{)|\n(?=\{.*"\s*(hands|events)\s*"\s*:)', re.IGNORECASE
+)
+_SKIMMER = json.JSONDecoder(object_pairs_hook=len, strict=False)
+"""Finds where a document ends, and keeps nothing of it."""
 
 
 def starts(line: str) -> bool:
     return _START.match(line) is not None
 
 
-def _has_hands(line: str) -> bool:
-    return '"hands":' in line or _HAS_HANDS.search(line) is not None
-
-
-def documents(lines: Iterable[Line]) -> Iterator[Line | None]:
-    """The lines of each document, followed by None.
-
-    Takes JSON Lines and indented documents alike. A line that is a whole history by itself starts
-    afresh, as does a brace where no value can stand, so a broken one cannot swallow the rest.
-    """
-    depth, expects_value = 0, False
-    for number, line in lines:
-        if depth and line[:1] == "{" and not expects_value:
-            depth = 0
-            yield None
-        expects_value = line.endswith(("[", ",", ":")) if line else expects_value
-        whole = line[:1] == "{" and line.endswith(("}", "},")) and _has_hands(line)
-        if whole and line.count("{") == line.count("}"):
-            if depth:
-                yield None
-            depth = 0
-        elif depth or not _BETWEEN_DOCUMENTS.fullmatch(line):
-            bare = _STRING.sub("", line)
-            opened = bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
-            depth = max(0, depth + opened)
+def documents(lines: Iterable[Line]) -> Iterator[Line | Unreadable]:
+    """Each history's first line and text, from JSON Lines, indented documents or arrays of them."""
+    rest = iter(lines)
+    number, text = next(rest)
+    text, at, open_arrays = text.replace("\xa0", " ") + "\n", 0, 0
+    while True:
+        start = _skip(_BETWEEN_DOCUMENTS, text, at)
+        open_arrays += text.count("[", at, start) - text.count("]", at, start)
+        number, at = number + text.count("\n", at, start), start
+        end = _end_of_document(text, at)
+        if end is None and len(text) - at > MAX_CHARACTERS:
+            yield Unreadable(number, f"{TOO_LONG}, so the rest of the file was not read")
+            return
+        if end is None and (more := _read_more(rest, len(text) - at)):
+            text, at = text[at:] + more, 0
+        elif at == len(text):
+            break
         else:
-            continue
-        yield number, line if depth else line.rstrip(",")
-        if not depth:
-            yield None
-    if depth:
-        yield None
+            end = end or _end_of_broken(text, at) or len(text)
+            yield number, text[at:end]
+            open_arrays = open_arrays if text[at] == "{" and text[end - 1] == "}" else 0
+            number, at = number + text.count("\n", at, end), end
+    if open_arrays > 0:
+        yield Unreadable(number - 1, "this is not valid JSON (the array is cut short)")
+
+
+def _skip(gap: re.Pattern[str], text: str, at: int) -> int:
+    found = gap.match(text, at)
+    return found.end() if found else at
+
+
+def _read_more(lines: Iterator[Line], at_least: int) -> str:
+    """Doubles what is held, so that a long document is parsed only a few times."""
+    more = []
+    for _, line in lines:
+        more.append(line.replace("\xa0", " ") + "\n")
+        if (at_least := at_least - len(line) - 1) < 0:
+            break
+    return "".join(more)
+
+
+def _end_of_document(text: str, at: int) -> int | None:
+    """None if it takes more text to tell."""
+    try:
+        if text.startswith("{", at):
+            return _SKIMMER.raw_decode(text, at)[1]
+    except json.JSONDecodeError as error:
+        if error.pos == len(text) or error.msg.startswith("Unterminated string"):
+            return None
+    except (ValueError, RecursionError):
+        pass
+    return _end_of_broken(text, at)
+
+
+def _end_of_broken(text: str, at: int) -> int | None:
+    found = _NEXT_DOCUMENT.search(text, at)
+    return found.start() if found else None
 
 
 def _no_key_twice(pairs: list[tuple[str, Any]]) -> Json:
@@ -82,7 +112,7 @@ def parse(text: str, first_line: int) -> Any:
     if len(text) > MAX_VALUES and sum(map(text.count, ",[{")) > MAX_VALUES:
         raise Unreadable(first_line, f"one document may have at most {MAX_VALUES:,} values")
     try:
-        return _DECODER.decode(text.replace("\xa0", " "))
+        return _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
         curly = text[error.pos : error.pos + 1] in ("\u201c", "\u201d")
         hint = '; it needs straight quotes (")' if curly else ""
@@ -101,7 +131,6 @@ def line_of(text: str, first_line: int, path: Path) -> int:
     """The line of the value at `path` in valid JSON, or of the nearest value around it."""
     at = 0
     if "\n" in text:
-        text = text.replace("\xa0", " ")
         for step in path:
             inner = next((start for name, start in _members(text, at) if name == step), None)
             if inner is None:
@@ -111,32 +140,28 @@ def line_of(text: str, first_line: int, path: Path) -> int:
 
 
 def _members(text: str, at: int) -> Iterator[tuple[str | int, int]]:
-    def skip_gap(position: int) -> int:
-        gap = _GAP.match(text, position)
-        return gap.end() if gap else position
-
     opener, index = text[at], 0
-    at = skip_gap(at + 1)
+    at = _skip(_GAP, text, at + 1)
     while opener in "[{" and text[at] not in "]}":
         name: str | int = index
         if opener == "{":
             key, at = _DECODER.raw_decode(text, at)
-            name, at = words.name(key), skip_gap(at)
+            name, at = words.name(key), _skip(_GAP, text, at)
         yield name, at
-        at, index = skip_gap(_DECODER.raw_decode(text, at)[1]), index + 1
+        at, index = _skip(_GAP, text, _DECODER.raw_decode(text, at)[1]), index + 1
 
 
 def to_json(history: History) -> Json:
     document = {
         "variant": history.variant,
-        "rules": history.rules.as_dict(),
+        "rules": history.rules.stored(),
         "scores": history.scores,
         "bags": history.bags,
         "first_hand": history.first_hand,
         "hands": [_hand(hand) for hand in history.hands],
     }
     if history.result:
-        claimed = asdict(history.result)
+        claimed = encode(history.result)
         document["result"] = {key: value for key, value in claimed.items() if value is not None}
     return document
 

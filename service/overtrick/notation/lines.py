@@ -1,11 +1,12 @@
-"""Turns bytes, however they were saved, into numbered lines, in bounded memory."""
+"""Turns a file, gzipped or not, into numbered lines, in bounded memory."""
 
-import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, cast
+
+from charset_normalizer import from_bytes
 
 from overtrick.notation.history import Unreadable
 
@@ -14,45 +15,29 @@ MAX_CHARACTERS = 16 * 2**20
 TOO_LONG = f"one history or bundle may have at most {MAX_CHARACTERS:,} characters"
 MAX_LINE = 2000
 """Characters in a line of the text form, or in any other run of typed words."""
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SAMPLE_BYTES = 2**20
 
 Line = tuple[int, str]
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_AS_WINDOWS_1252 = "overtrick-windows-1252"
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    bad = cast(UnicodeDecodeError, error)
-    return bytes(bad.object[bad.start : bad.end]).decode("cp1252", "replace"), bad.end
-
-
-codecs.register_error(_AS_WINDOWS_1252, _as_windows_1252)
-
-
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) > 1 and (start[0] == 0) != (start[1] == 0):
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8"
 
 
 def read_lines(source: BinaryIO, limit: int | None = None) -> Iterator[Line | Unreadable]:
     """Lines without the spaces around them. `limit` bounds their characters, all told."""
     number = read = 0
     try:
-        stream = io.BufferedReader(cast(io.RawIOBase, source))
-        if stream.peek(2)[:2] == b"\x1f\x8b":
-            stream = io.BufferedReader(cast(io.RawIOBase, gzip.GzipFile(fileobj=stream)))
-        encoding = _encoding(stream.peek(4)[:4])
-        errors = _AS_WINDOWS_1252 if encoding == "utf-8" else "replace"
-        text = io.TextIOWrapper(stream, encoding, errors, newline=None)
+        stream = io.BufferedReader(cast(io.RawIOBase, source), _SAMPLE_BYTES)
+        if stream.peek()[:2] == b"\x1f\x8b":
+            unzipped = cast(io.RawIOBase, gzip.GzipFile(fileobj=stream))
+            stream = io.BufferedReader(unzipped, _SAMPLE_BYTES)
+        sample = stream.peek()
+        while len(sample) > _SAMPLE_BYTES - 100 and sample[-1] > 127:
+            sample = sample[:-4]  # Not in the middle of a character.
+        # Cards and JSON are not prose, so how odd a reading looks only settles a tie.
+        readings = from_bytes(
+            sample, cp_isolation=_ENCODINGS, threshold=10.0, preemptive_behaviour=False
+        )
+        best = min(readings, key=lambda r: ("\0" in str(r), r.encoding != "utf_8", r), default=None)
+        text = io.TextIOWrapper(stream, best.encoding if best else "utf-8", "replace")
         while line := text.readline(MAX_CHARACTERS + 1):
             number, read = number + 1, read + len(line)
             if limit is not None and read > limit:
@@ -63,8 +48,11 @@ def read_lines(source: BinaryIO, limit: int | None = None) -> Iterator[Line | Un
             while line and not line.endswith("\n"):
                 line = text.readline(2**20)
             yield Unreadable(number, TOO_LONG)
+            yield number, ""
     except (gzip.BadGzipFile, zlib.error, EOFError):
         yield Unreadable(number + 1, "the gzip file is damaged or cut short here")
+    except UnicodeError:
+        yield Unreadable(1, "this is not text in UTF-8, UTF-16, UTF-32 or Windows-1252")
 
 
 class TooLarge(Unreadable):

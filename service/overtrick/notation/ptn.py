@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from overtrick.aliases import Json
 from overtrick.notation import words
 from overtrick.notation.document import read_document
-from overtrick.notation.history import History, Json, Path, Unreadable, quote
+from overtrick.notation.history import History, Path, Unreadable, quote
 from overtrick.notation.lines import Line
 from overtrick.rules.cards import JOKERS, Deck, deck_for
 
@@ -49,8 +50,8 @@ def records(lines: Iterable[Line]) -> Iterator[Line | None]:
     yield None
 
 
-def read_ptn(text: str, first_line: int, breathe: Callable[[], None]) -> History:
-    tags = _tags(text, first_line, breathe)
+def read_ptn(text: str, first_line: int) -> History:
+    tags = _tags(text, first_line)
     if "gamecode" in tags and words.name(tags["gamecode"].value) != "spades":
         game = tags["gamecode"]
         raise Unreadable(game.line, f"this is a record of {quote(game.value)}, not of Spades")
@@ -84,11 +85,10 @@ def read_ptn(text: str, first_line: int, breathe: Callable[[], None]) -> History
     return history
 
 
-def _tags(text: str, first_line: int, breathe: Callable[[], None]) -> dict[str, _Tag]:
+def _tags(text: str, first_line: int) -> dict[str, _Tag]:
     tags: dict[str, _Tag] = {}
     rows: list[Line] | None = None
     for number, line in enumerate(text.split("\n"), first_line):
-        breathe()
         if found := _TAG.fullmatch(line):
             name = found[1].lower()
             if name in _READ:

@@ -1,24 +1,20 @@
 """Tells a file's form by its content, and cuts it into pieces that can be read one by one."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
+from overtrick.aliases import Json
 from overtrick.notation import json_form, ptn, text_form
 from overtrick.notation.document import read_document
-from overtrick.notation.history import History, Json, Path, Unreadable
+from overtrick.notation.history import History, Unreadable
 from overtrick.notation.lines import MAX_CHARACTERS, MAX_LINE, TOO_LONG, Line, read_lines
 
 MAX_LINES = 1_000_000
 """In one history or bundle. An indented bundle of 500 hands has about 600,000."""
 _TITLE_LINES = 1000
-_CUTTERS: dict[str, Callable[[Iterable[Line]], Iterator[Line | None]]] = {
-    "json": json_form.documents,
-    "ptn": ptn.records,
-    "text": text_form.histories,
-}
 
 
 class Piece(NamedTuple):
@@ -42,7 +38,7 @@ def pieces(lines: Iterable[Line | Unreadable]) -> Iterator[Piece | Unreadable]:
 
     form, rest = _recognise(good_lines())
     found = False
-    for piece in _gather(form, _CUTTERS[form](rest)) if form else ():
+    for piece in _cut(form, rest) if form else ():
         while faults and (faults[0].line or 0) < (piece.line or 0):
             yield faults.popleft()
         found = True
@@ -70,10 +66,14 @@ def _recognise(lines: Iterator[Line]) -> tuple[str | None, Iterable[Line]]:
     return "text" if any(text_form.has_variant(line) for _, line in above) else None, above
 
 
-def _gather(form: str, cut: Iterator[Line | None]) -> Iterator[Piece | Unreadable]:
+def _cut(form: str, lines: Iterable[Line]) -> Iterator[Piece | Unreadable]:
+    if form == "json":
+        for found in json_form.documents(lines):
+            yield found if isinstance(found, Unreadable) else Piece(form, *found)
+        return
     held: list[str] = []
     first = size = 0
-    for item in cut:
+    for item in ptn.records(lines) if form == "ptn" else text_form.histories(lines):
         if item is None:
             if size > MAX_CHARACTERS:
                 yield Unreadable(first, TOO_LONG)
@@ -88,32 +88,13 @@ def _gather(form: str, cut: Iterator[Line | None]) -> Iterator[Piece | Unreadabl
                 held.append(item[1])
 
 
-def read_piece(
-    piece: Piece, breathe: Callable[[], None] = lambda: None
-) -> Iterator[History | Json | Unreadable]:
-    """What the piece holds: a history, or a bundle as it stands. A JSON array holds several."""
-    try:
-        if piece.form == "text":
-            yield text_form.read_text(piece.text, piece.line, breathe)
-        elif piece.form == "ptn":
-            yield ptn.read_ptn(piece.text, piece.line, breathe)
-        elif isinstance(parsed := json_form.parse(piece.text, piece.line), list) and parsed:
-            for index, document in enumerate(parsed):
-                yield _document(document, piece, (index,))
-        else:
-            yield _document(parsed, piece, ())
-    except Unreadable as fault:
-        yield fault
-
-
-def _document(document: Any, piece: Piece, prefix: Path) -> History | Json | Unreadable:
+def read_piece(piece: Piece) -> History | Json:
+    """A history, or a bundle as it stands. Raises `Unreadable`."""
+    if piece.form == "text":
+        return text_form.read_text(piece.text, piece.line)
+    if piece.form == "ptn":
+        return ptn.read_ptn(piece.text, piece.line)
+    document = json_form.parse(piece.text, piece.line)
     if isinstance(document, dict) and "events" in document and "hands" not in document:
         return document
-    try:
-        return read_document(document, partial(_line_of, piece, prefix))
-    except Unreadable as fault:
-        return fault
-
-
-def _line_of(piece: Piece, prefix: Path, path: Path) -> int:
-    return json_form.line_of(piece.text, piece.line, (*prefix, *path))
+    return read_document(document, partial(json_form.line_of, piece.text, piece.line))

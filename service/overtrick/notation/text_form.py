@@ -1,11 +1,12 @@
 """Reads the text form, which a person can type from a score sheet: one `label: values` a line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
+from overtrick.aliases import Json
 from overtrick.notation import words
 from overtrick.notation.document import read_document
-from overtrick.notation.history import History, Json, Path, Unreadable
+from overtrick.notation.history import History, Path, Unreadable
 from overtrick.notation.lines import MAX_LINE, Line
 from overtrick.notation.text_lines import (
     HEADER,
@@ -47,10 +48,9 @@ def histories(lines: Iterable[Line]) -> Iterator[Line | None]:
     yield None
 
 
-def read_text(text: str, first_line: int, breathe: Callable[[], None]) -> History:
+def read_text(text: str, first_line: int) -> History:
     sheet = _Sheet(first_line)
     for number, line in enumerate(text.split("\n"), first_line):
-        breathe()
         try:
             sheet.read(number, line)
         except words.BadWord as error:

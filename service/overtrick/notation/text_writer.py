@@ -35,7 +35,7 @@ def _lines(history: History) -> Iterator[str]:
     for number, hand in enumerate(history.hands, history.first_hand):
         yield from ("", f"hand {number}", *_hand(history.rules, hand))
     if result := history.result:
-        parts = [result.reason]
+        parts: list[str] = [result.reason]
         for label, values in (("winners", result.winners), ("scores", result.scores)):
             parts += [" ".join([label, *map(str, values)])] if values else []
         if result.forfeited_seat is not None:

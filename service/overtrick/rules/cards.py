@@ -1,6 +1,15 @@
-"""Cards and decks. A card is its name ("AS"); a set of cards is an integer of bits."""
+"""Cards and decks. A card is its name, such as "AS"."""
 
 from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from msgspec import Meta
+
+CARD_PATTERN = "^([2-9TJQKA][CDHS]|[BL]J)$"
+Card = Annotated[str, Meta(pattern=CARD_PATTERN, max_length=2)]
+Cards = tuple[Card, ...]
+CardSet = int
+"""One bit for each of `CARDS`."""
 
 RANKS = "23456789TJQKA"
 SUITS = "CDHS"
@@ -11,14 +20,14 @@ BIT = {card: 1 << index for index, card in enumerate(CARDS)}
 ALL_BUT = {card: (1 << len(CARDS)) - 1 - bit for card, bit in BIT.items()}
 
 
-def bits(cards: Iterable[str]) -> int:
+def bits(cards: Iterable[str]) -> CardSet:
     held = 0
     for card in cards:
         held |= BIT[card]
     return held
 
 
-def names(held: int) -> list[str]:
+def names(held: CardSet) -> list[str]:
     """The cards of a set, in the order of `CARDS`."""
     cards = []
     while held:
@@ -58,7 +67,7 @@ class Deck:
                 best = card
         return trick.index(best)
 
-    def lowest_club(self, held: int) -> int:
+    def lowest_club(self, held: CardSet) -> CardSet:
         clubs = held & self.of_suit["C"]
         return clubs & -clubs
 

@@ -1,6 +1,22 @@
 """What can be asked of a game: a seat's moves, and the running of the table."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    """Why a game ended."""
+
+    TARGET = "target"
+    FLOOR = "floor"
+    MAX_HANDS = "max_hands"
+    BOSTON = "boston"
+    FORFEIT = "forfeit"
+    VOID = "void"
+    EXPIRED = "expired"
+
+
+CALLED_OFF = (Reason.VOID, Reason.EXPIRED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +85,7 @@ class Resume:
 class CallOff:
     """Ends the game with no winner."""
 
-    reason: str
+    reason: Reason
 
 
 Move = Draw | Look | Bid | Pass | Play

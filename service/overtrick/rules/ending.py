@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from overtrick.rules.commands import Reason
 from overtrick.rules.events import GameEnded
 from overtrick.rules.options import Rules
-
-PLAYED_OUT = ("target", "floor", "max_hands", "boston")
-CALLED_OFF = ("void", "expired")
-REASONS = (*PLAYED_OUT, "forfeit", *CALLED_OFF)
 
 
 def ending(
@@ -18,21 +15,21 @@ def ending(
     if rules.boston_wins:
         for side, seats in enumerate(rules.sides):
             if sum(tricks[seat] for seat in seats) == rules.tricks:
-                return GameEnded("boston", (side,), scores)
+                return GameEnded(Reason.BOSTON, (side,), scores, None)
     at_target = max(totals) >= rules.target
     at_floor = rules.floor is not None and min(totals) <= rules.floor
     if at_target or at_floor or hand >= rules.max_hands:
         leaders = _leaders(totals, range(len(totals)))
         if len(leaders) == 1 and (at_target or at_floor):
-            return GameEnded("target" if at_target else "floor", leaders, scores)
+            return GameEnded(Reason.TARGET if at_target else Reason.FLOOR, leaders, scores, None)
         if hand >= rules.max_hands:
-            return GameEnded("max_hands", leaders, scores)
+            return GameEnded(Reason.MAX_HANDS, leaders, scores, None)
     return None
 
 
 def forfeit(rules: Rules, seat: int, totals: Sequence[int]) -> GameEnded:
     others = [side for side in range(len(totals)) if side != rules.side_of(seat)]
-    return GameEnded("forfeit", _leaders(totals, others), tuple(totals), seat)
+    return GameEnded(Reason.FORFEIT, _leaders(totals, others), tuple(totals), seat)
 
 
 def _leaders(totals: Sequence[int], sides: Iterable[int]) -> tuple[int, ...]:

@@ -1,123 +1,221 @@
-"""What can happen in a game. Field names are the stored form's, so they never change."""
+"""What can happen in a game.
 
-from dataclasses import dataclass
+Each class declares an event's stored name, version and fields, and the command behind it. The
+codec, the verifier and the spec follow from that. A field with a default is stored only when it
+differs from it, which is how a later release adds one; so no field of format 1 has a default.
+"""
 
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from overtrick.aliases import Json
+from overtrick.rules import commands
+from overtrick.rules.cards import Card, Cards
+from overtrick.rules.commands import Command, Reason
 from overtrick.rules.scoring import SideScore
+from overtrick.rules.setup import Deal, Setup
+from overtrick.rules.variants import stored_rules
 
-STATUSES = ("waiting", "active", "paused", "ended")
-
-
-@dataclass(frozen=True, slots=True)
-class EntropyAdded:
-    seat: int
-    sha256: str
-
-
-@dataclass(frozen=True, slots=True)
-class GameStarted:
-    pass
+Count = Annotated[int, Meta(ge=0, lt=10**9)]
+Seat = Annotated[int, Meta(ge=0, le=3)]
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
+Totals = Annotated[tuple[int, ...], Meta(description="Totals, by side.")]
+Bags = Annotated[tuple[int, ...], Meta(description="Bags, by side.")]
+Bots = Annotated[tuple[str | None, ...], Meta(description="By seat.")]
+HIDDEN = Meta(description="Null where the viewer may not see it.", extra={"hidden": True})
+"""Tells the spec that a value may be null. What is really hidden is decided in `projections`."""
 
 
-@dataclass(frozen=True, slots=True)
-class HandDealt:
+class OnTimeout(StrEnum):
+    AUTOPLAY = "autoplay"
+    BOT = "bot"
+    FORFEIT = "forfeit"
+
+
+class ClockSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    turn_seconds: Count
+    bank_seconds: Count
+    on_timeout: OnTimeout
+
+
+class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    stored_as: ClassVar[str]
+    version: ClassVar[int] = 1
+
+    @staticmethod
+    def upcast(version: int, data: Json) -> Json:
+        """Turns the data of an earlier version into that of the next."""
+        raise ValueError(f"there is no version {version}")
+
+    def command(self) -> Command | None:
+        """What somebody asked for. None if only the referee writes this event."""
+        return None
+
+
+class GameCreated(Event, frozen=True):
+    stored_as = "game_created"
+    revision: Annotated[int, Meta(ge=1, description="Of the rules and the shuffle.")]
+    commitment: str
+    variant: str
+    rules: dict[str, Any]
+    dealer: int
+    scores: Totals
+    bags: Bags
+    scripted: bool
+    deals: Annotated[tuple[Deal, ...], HIDDEN]
+    bots: Bots
+    clock: ClockSettings | None
+    bot_pace_ms: Count
+
+    @classmethod
+    def of(
+        cls,
+        setup: Setup,
+        commitment: str,
+        bots: Bots,
+        clock: ClockSettings | None = None,
+        bot_pace_ms: int = 0,
+    ) -> "GameCreated":
+        rules = {"revision": setup.rules.revision, "rules": setup.rules.stored()}
+        table = {"bots": bots, "clock": clock, "bot_pace_ms": bot_pace_ms}
+        given: Json = setup._asdict() | rules | table
+        return cls(commitment=commitment, scripted=bool(setup.deals), **given)
+
+    def setup(self) -> Setup:
+        rules = stored_rules(self.variant, self.rules, self.revision)
+        return Setup(self.variant, rules, self.dealer, self.scores, self.bags, self.deals)
+
+
+class EntropyAdded(Event, frozen=True):
+    stored_as = "entropy_added"
+    seat: Seat
+    sha256: Sha256
+
+    def command(self) -> Command:
+        return commands.AddEntropy(self.seat, self.sha256)
+
+
+class GameStarted(Event, frozen=True):
+    stored_as = "game_started"
+
+    def command(self) -> Command:
+        return commands.Start()
+
+
+class HandDealt(Event, frozen=True):
     """Carries all that is needed from earlier hands, so that a replay can begin here."""
 
+    stored_as = "hand_dealt"
     hand: int
-    dealer: int
-    cards: tuple[tuple[str, ...], ...]
-    stock: tuple[str, ...] | None
-    withheld: tuple[bool, ...]
+    dealer: Seat
+    cards: Annotated[tuple[Annotated[Cards, HIDDEN], ...], Meta(description="By seat.")]
+    stock: Annotated[Cards | None, Meta(description="For two players; null where hidden.")]
+    withheld: Annotated[tuple[bool, ...], Meta(description="By seat: dealt face down.")]
     turn: int
-    scores: tuple[int, ...]
-    bags: tuple[int, ...]
-    bots: tuple[str | None, ...]
-    entropy: tuple[str | None, ...]
-    banks_ms: tuple[int, ...] | None = None
+    scores: Totals
+    bags: Bags
+    bots: Bots
+    entropy: Annotated[tuple[str | None, ...], Meta(description="By seat.")]
+    banks_ms: Annotated[tuple[int, ...] | None, Meta(description="By seat; null without a clock.")]
 
 
-@dataclass(frozen=True, slots=True)
-class CardDrawn:
-    seat: int
+class CardDrawn(Event, frozen=True):
+    stored_as = "card_drawn"
+    seat: Seat
     keep: bool
-    card: str
-    discarded: str
+    card: Annotated[Card, HIDDEN]
+    discarded: Annotated[Card, HIDDEN]
+
+    def command(self) -> Command:
+        return commands.Draw(self.seat, self.keep)
 
 
-@dataclass(frozen=True, slots=True)
-class CardsSeen:
-    seat: int
-    cards: tuple[str, ...]
+class CardsSeen(Event, frozen=True):
+    stored_as = "cards_seen"
+    seat: Seat
+    cards: Annotated[Cards, HIDDEN]
+
+    def command(self) -> Command:
+        return commands.Look(self.seat)
 
 
-@dataclass(frozen=True, slots=True)
-class BidMade:
-    seat: int
-    tricks: int
+class BidMade(Event, frozen=True):
+    stored_as = "bid_made"
+    seat: Seat
+    tricks: Count
     blind: bool
 
-
-@dataclass(frozen=True, slots=True)
-class CardsPassed:
-    seat: int
-    to: int
-    cards: tuple[str, ...]
+    def command(self) -> Command:
+        return commands.Bid(self.seat, self.tricks, self.blind)
 
 
-@dataclass(frozen=True, slots=True)
-class CardPlayed:
-    seat: int
-    card: str
+class CardsPassed(Event, frozen=True):
+    stored_as = "cards_passed"
+    seat: Seat
+    to: Seat
+    cards: Annotated[Cards, HIDDEN]
+
+    def command(self) -> Command:
+        return commands.Pass(self.seat, self.cards)
 
 
-@dataclass(frozen=True, slots=True)
-class TrickWon:
+class CardPlayed(Event, frozen=True):
+    stored_as = "card_played"
+    seat: Seat
+    card: Card
+
+    def command(self) -> Command:
+        return commands.Play(self.seat, self.card)
+
+
+class TrickWon(Event, frozen=True):
+    stored_as = "trick_won"
     trick: int
-    winner: int
+    winner: Seat
 
 
-@dataclass(frozen=True, slots=True)
-class HandScored:
+class HandScored(Event, frozen=True):
+    stored_as = "hand_scored"
     hand: int
     sides: tuple[SideScore, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ControllerChanged:
-    seat: int
+class ControllerChanged(Event, frozen=True):
+    stored_as = "controller_changed"
+    seat: Seat
     bot: str | None
 
-
-@dataclass(frozen=True, slots=True)
-class GamePaused:
-    pass
+    def command(self) -> Command:
+        return commands.ChangeController(self.seat, self.bot)
 
 
-@dataclass(frozen=True, slots=True)
-class GameResumed:
-    pass
+class GamePaused(Event, frozen=True):
+    stored_as = "game_paused"
+
+    def command(self) -> Command:
+        return commands.Pause()
 
 
-@dataclass(frozen=True, slots=True)
-class GameEnded:
-    reason: str
-    winners: tuple[int, ...]
-    scores: tuple[int, ...]
-    forfeited_seat: int | None = None
+class GameResumed(Event, frozen=True):
+    stored_as = "game_resumed"
+
+    def command(self) -> Command:
+        return commands.Resume()
 
 
-Event = (
-    EntropyAdded
-    | GameStarted
-    | HandDealt
-    | CardDrawn
-    | CardsSeen
-    | BidMade
-    | CardsPassed
-    | CardPlayed
-    | TrickWon
-    | HandScored
-    | ControllerChanged
-    | GamePaused
-    | GameResumed
-    | GameEnded
-)
+class GameEnded(Event, frozen=True):
+    stored_as = "game_ended"
+    reason: Reason
+    winners: Annotated[tuple[int, ...], Meta(description="Sides. Empty if voided or expired.")]
+    scores: Totals
+    forfeited_seat: Seat | None
+
+    def command(self) -> Command | None:
+        if self.reason is Reason.FORFEIT and self.forfeited_seat is not None:
+            return commands.Forfeit(self.forfeited_seat)
+        return commands.CallOff(self.reason) if self.reason in commands.CALLED_OFF else None
+
+
+EVENT_TYPES = {kind.stored_as: kind for kind in Event.__subclasses__()}

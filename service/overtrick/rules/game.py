@@ -1,17 +1,27 @@
 """The state of a game, folded from its events."""
 
+import copy
 from collections.abc import Sequence
+from enum import StrEnum
+from typing import Self
 
-from overtrick.rules import events
+from overtrick.rules import events, turns
 from overtrick.rules.cards import bits
 from overtrick.rules.hand import Hand
 from overtrick.rules.setup import Setup
 
 
+class Status(StrEnum):
+    WAITING = "waiting"
+    ACTIVE = "active"
+    PAUSED = "paused"
+    ENDED = "ended"
+
+
 class Game:
     def __init__(self, setup: Setup, bots: Sequence[str | None] | None = None) -> None:
         self.setup, self.rules = setup, setup.rules
-        self.status = "waiting"
+        self.status = Status.WAITING
         self.turn = 0
         self.scores, self.bags = setup.scores, setup.bags
         self.bots = list(bots or [None] * self.rules.players)
@@ -22,12 +32,18 @@ class Game:
         """How often each seat has been handed to a bot since the last deal."""
         self.result: events.GameEnded | None = None
 
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.bots, twin.entropy, twin.handovers = self.bots[:], self.entropy[:], self.handovers[:]
+        twin.hand = self.hand and self.hand.copy()
+        return twin
+
     @property
     def to_act(self) -> int | None:
-        return None if self.hand is None or self.result else self.hand.to_act
+        return None if self.hand is None or self.result else turns.to_act(self.hand)
 
     def apply(self, event: events.Event) -> None:
-        """Never judges or scores, so that a later fix to a rule cannot rewrite an old game."""
+        """Only records, so that a later fix to a rule cannot rewrite an old game."""
         hand = self.hand
         match event:
             case events.CardPlayed() if hand:
@@ -58,20 +74,20 @@ class Game:
                 self.bots[event.seat] = event.bot
                 self.handovers[event.seat] += event.bot is not None
             case events.GameStarted() | events.GameResumed():
-                self.status = "active"
+                self.status = Status.ACTIVE
             case events.GamePaused():
-                self.status = "paused"
+                self.status = Status.PAUSED
             case events.GameEnded():
-                self.status, self.result = "ended", event
+                self.status, self.result = Status.ENDED, event
             case _:
-                raise ValueError(f"{type(event).__name__} before the first deal")
+                raise ValueError(f"{event.stored_as} cannot come here")
 
     def _deal(self, dealt: events.HandDealt) -> None:
         held = [bits(cards) for cards in dealt.cards]
-        self.hand = Hand(
+        self.hand = Hand.dealt(
             self.rules, dealt.hand, dealt.dealer, held, dealt.stock or (), dealt.withheld
         )
-        self.status, self.scored, self.turn = "active", False, dealt.turn
+        self.status, self.scored, self.turn = Status.ACTIVE, False, dealt.turn
         self.scores, self.bags = dealt.scores, dealt.bags
         self.bots, self.entropy = list(dealt.bots), list(dealt.entropy)
         self.handovers = [0] * self.rules.players

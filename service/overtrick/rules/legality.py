@@ -10,6 +10,7 @@ from overtrick.rules.bidding import allowed_bids
 from overtrick.rules.cards import BIT, SUIT_NAMES, SUITS, names
 from overtrick.rules.hand import Hand
 from overtrick.rules.scoring import count
+from overtrick.rules.turns import club_to_lead, owed_passes
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +40,7 @@ _NO_TRUMP_YET = Refusal(
 def open_bids(hand: Hand, seat: int) -> tuple[int, ...]:
     """The bids that the seat could make with its cards in sight."""
     partner = hand.rules.partner_of(seat)
-    spades = (hand.held[seat] & hand.pack.spades).bit_count()
+    spades = (hand.held[seat] & hand.rules.pack.spades).bit_count()
     return allowed_bids(hand.rules, spades, None if partner is None else hand.bids[partner])
 
 
@@ -67,7 +68,7 @@ def _say(bids: Sequence[int]) -> str:
 
 
 def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
-    size = hand.swaps[0].size
+    size = owed_passes(hand)[0].size
     if len(cards) != size or len(set(cards)) != size:
         return Refusal("illegal-pass", f"A pass here is {count(size, 'different card')}.")
     for card in cards:
@@ -77,7 +78,7 @@ def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
 
 
 def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:
-    held, pack = hand.held[seat], hand.pack
+    held, pack = hand.held[seat], hand.rules.pack
     if not held & BIT[card]:
         return _not_held(card)
     suit = pack.suit[card]
@@ -87,7 +88,7 @@ def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:
             return None
         if held & pack.of_suit[led]:
             return _MUST_FOLLOW[led]
-    elif not hand.winners and (club := hand.club_to_lead()) and BIT[card] != club:
+    elif not hand.winners and (club := club_to_lead(hand)) and BIT[card] != club:
         return Refusal("must-lead-club", f"The lowest club, {names(club)[0]}, must be led first.")
     if suit != "S":
         return None

@@ -4,8 +4,19 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+from overtrick.aliases import Json
 from overtrick.rules.cards import DECK_NAMES, Deck, deck_for
 
+REVISION = 1
+"""Of the rules and the shuffle, for new games. Raise it only when behaviour changes."""
+FORMAT_1_OPTIONS = (
+    *("players", "partnerships", "bidding", "min_contract", "max_contract", "first_lead"),
+    *("break_spades", "nil_points", "failed_nil_tricks", "bag_points", "bag_limit", "bag_penalty"),
+    *("bag_overflow", "target", "floor", "max_hands", "blind_nil", "blind_nil_points"),
+    *("blind_deficit", "nil_pass", "blind_nil_pass", "zero_bid", "deck", "trump_first_trick"),
+    *("set_scoring", "ten_for_200", "first_hand_bids_itself", "boston_wins"),
+)
+"""These are always stored. Any other option is stored only when it differs from its default."""
 MAX_POINTS = 1_000_000
 MAX_HANDS = 500
 _TRICKS_FROM_A_STOCK = 13
@@ -123,6 +134,8 @@ class Rules:
         False, "Hand 1 has no bidding: 10 a trick taken, and no bags."
     )
     boston_wins: bool = _house(False, "A side that takes every trick of a hand wins the game.")
+    revision: int = REVISION
+    """Not an option. A rule that has changed keeps its old behaviour for earlier revisions."""
 
     def __hash__(self) -> int:
         return self._hash
@@ -160,15 +173,26 @@ class Rules:
     def left_of(self, seat: int, places: int = 1) -> int:
         return (seat + places) % self.players
 
+    def in_turn(self, dealer: int) -> list[int]:
+        """The seats, from the dealer's left round to the dealer."""
+        return [self.left_of(dealer, 1 + place) for place in range(self.players)]
+
     def is_nil(self, bid: int | None) -> bool:
         return bid == 0 and self.zero_bid == "nil"
 
     def bids_itself(self, hand: int) -> bool:
         return self.first_hand_bids_itself and hand == 1
 
-    def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in OPTIONS}
+    def as_dict(self) -> Json:
+        return {name: vars(self)[name] for name in OPTIONS}
+
+    def stored(self) -> Json:
+        """As written in logs and histories."""
+        values = self.as_dict().items()
+        return {name: v for name, v in values if name in FORMAT_1_OPTIONS or v != DEFAULTS[name]}
 
 
-OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Rules)}
+OPTIONS: dict[str, Option] = {
+    each.name: each.metadata["option"] for each in fields(Rules) if each.metadata
+}
 DEFAULTS = Rules().as_dict()

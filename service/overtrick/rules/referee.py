@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from itertools import combinations
 from typing import Any
 
+from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.cards import BIT, names
 from overtrick.rules.commands import Bid, Draw, Look, Move, Pass, Play
 from overtrick.rules.events import Event, GameStarted
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
 from overtrick.rules.legality import Refusal
-from overtrick.rules.sequel import sequel
 from overtrick.rules.setup import check_seat, set_up
 from overtrick.rules.variants import DEFAULT_VARIANT
 
@@ -87,7 +87,7 @@ class Referee:
     def _apply(self, event: Event | None) -> None:
         while event:
             self._game.apply(event)
-            event = sequel(self._game, self._shuffled)
+            event = next_automatic_event(self._game, self._shuffled)
 
     def _shuffled(self, hand: int) -> list[str]:
         deck = list(self._game.rules.pack.cards)

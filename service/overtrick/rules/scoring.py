@@ -2,25 +2,33 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from overtrick.rules.options import Rules
 
 
-class Line(NamedTuple):
-    rule: str
+class ScoreLine(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    rule: Annotated[
+        str,
+        Meta(
+            description="`contract`, `set`, `ten_for_200`, `nil`, `blind_nil`, `bags`, "
+            "`bag_penalty` or `tricks`; later releases may add more."
+        ),
+    ]
     points: int
-    text: str
+    text: Annotated[str, Meta(description="For people. Its wording may change.")]
 
 
-class SideScore(NamedTuple):
+class SideScore(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     side: int
-    contract: int | None
-    tricks: int
-    points: int
+    contract: Annotated[int | None, Meta(description="Null in a hand that bids itself.")]
+    tricks: Annotated[int, Meta(description="All that the side took.")]
+    points: Annotated[int, Meta(description="The sum of the lines.")]
     total: int
-    bags: int
-    lines: tuple[Line, ...]
+    bags: Annotated[int, Meta(description="The count after the hand.")]
+    lines: tuple[ScoreLine, ...]
 
 
 def count(number: int, noun: str) -> str:
@@ -45,11 +53,7 @@ def score_hand(
     totals: Sequence[int],
     bags: Sequence[int],
 ) -> tuple[SideScore, ...]:
-    """`bids`, `blind` and `tricks` are by seat; `totals` and `bags` by side, before the hand.
-
-    Lines are stored in the log and checked by the verifier, so their wording is part of the
-    rules' revision.
-    """
+    """`bids`, `blind` and `tricks` are by seat; `totals` and `bags` by side, before the hand."""
     scores = []
     for side, seats in enumerate(rules.sides):
         taken = by_nils = 0
@@ -62,7 +66,7 @@ def score_hand(
         contract = contract_of(seats, bids)
         bags_after = bags[side]
         if contract is None:
-            lines = [Line("tricks", 10 * taken, f"No bidding: took {count(taken, 'trick')}.")]
+            lines = [ScoreLine("tricks", 10 * taken, f"No bidding: took {count(taken, 'trick')}.")]
         else:
             counted, new_bags = _count_tricks(rules, contract, taken, by_nils)
             lines = [_contract_line(rules, contract, counted)] if contract else []
@@ -87,32 +91,34 @@ def _count_tricks(rules: Rules, contract: int, taken: int, by_nils: int) -> tupl
 
 
 @lru_cache(maxsize=4096)
-def _contract_line(rules: Rules, contract: int, counted: int) -> Line:
+def _contract_line(rules: Rules, contract: int, counted: int) -> ScoreLine:
     story = f"Bid {contract} and took {counted} toward it"
     if counted < contract:
-        return Line("set", 0 if rules.set_scoring == "zero" else -10 * contract, f"{story}: set.")
+        return ScoreLine(
+            "set", 0 if rules.set_scoring == "zero" else -10 * contract, f"{story}: set."
+        )
     if rules.ten_for_200 and contract >= 10:
-        return Line("ten_for_200", 200, f"{story}: made, ten for 200.")
-    return Line("contract", 10 * contract, f"{story}: made.")
+        return ScoreLine("ten_for_200", 200, f"{story}: made, ten for 200.")
+    return ScoreLine("contract", 10 * contract, f"{story}: made.")
 
 
-def _nil_line(rules: Rules, seat: int, blind: bool, taken: int) -> Line:
+def _nil_line(rules: Rules, seat: int, blind: bool, taken: int) -> ScoreLine:
     rule, stake = ("blind_nil", rules.blind_nil_points) if blind else ("nil", rules.nil_points)
     name = rule.replace("_", " ")
     if taken:
-        return Line(rule, -stake, f"Seat {seat} bid {name} and took {count(taken, 'trick')}.")
-    return Line(rule, stake, f"Seat {seat} bid {name} and made it.")
+        return ScoreLine(rule, -stake, f"Seat {seat} bid {name} and took {count(taken, 'trick')}.")
+    return ScoreLine(rule, stake, f"Seat {seat} bid {name} and made it.")
 
 
 @lru_cache(maxsize=4096)
-def _add_bags(rules: Rules, before: int, new: int, made: bool) -> tuple[int, tuple[Line, ...]]:
+def _add_bags(rules: Rules, before: int, new: int, made: bool) -> tuple[int, tuple[ScoreLine, ...]]:
     if made:
-        earned = Line("bags", new * rules.bag_points, f"{count(new, 'bag')}.")
+        earned = ScoreLine("bags", new * rules.bag_points, f"{count(new, 'bag')}.")
     else:
-        earned = Line("bags", 0, f"{count(new, 'bag')}, worth nothing on a set.")
+        earned = ScoreLine("bags", 0, f"{count(new, 'bag')}, worth nothing on a set.")
     bags, limit = before + new, rules.bag_limit
     if limit is None or bags < limit:
         return bags, (earned,)
     penalties, left = divmod(bags, limit) if rules.bag_overflow == "carry" else (1, 0)
-    penalty = Line("bag_penalty", -rules.bag_penalty, f"Reached {count(limit, 'bag')}.")
+    penalty = ScoreLine("bag_penalty", -rules.bag_penalty, f"Reached {count(limit, 'bag')}.")
     return left, (earned, *[penalty] * penalties)

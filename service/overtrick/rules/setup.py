@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from overtrick.rules.options import MAX_POINTS, Rules
+from msgspec import Struct
+
+from overtrick.rules.cards import Cards
+from overtrick.rules.options import MAX_POINTS, REVISION, Rules
 from overtrick.rules.scoring import count
 from overtrick.rules.variants import DEFAULT_VARIANT, InvalidSetup, resolve_rules
 
 
-class Deal(NamedTuple):
-    """Cards by seat; or, where seats draw, empty hands and a stock with its top card first."""
+class Deal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Cards by seat; or, where seats draw, a stock with its top card first."""
 
-    cards: tuple[tuple[str, ...], ...]
-    stock: tuple[str, ...] | None = None
+    cards: tuple[Cards, ...] = ()
+    stock: Cards = ()
 
 
 class Setup(NamedTuple):
@@ -32,12 +35,13 @@ def set_up(
     scores: Sequence[int] | None = None,
     bags: Sequence[int] | None = None,
     deals: Sequence[Mapping[str, Any]] | None = None,
+    revision: int = REVISION,
 ) -> Setup:
-    resolved = resolve_rules(variant, rules or {})
+    resolved = resolve_rules(variant, rules or {}, revision)
     if dealer is None:
         dealer = resolved.players - 1
     check_seat(resolved, dealer, "dealer")
-    totals, counts = standing(resolved, scores, bags)
+    totals, counts = totals_and_bags(resolved, scores, bags)
     floor = -MAX_POINTS - 1 if resolved.floor is None else resolved.floor
     if not all(floor < total < resolved.target for total in totals):
         above = "" if resolved.floor is None else f"above the floor ({floor}) and "
@@ -52,7 +56,7 @@ def check_seat(rules: Rules, seat: int, field: str) -> None:
         raise InvalidSetup(field, f"{field} must be from 0 to {rules.players - 1} at this table.")
 
 
-def standing(
+def totals_and_bags(
     rules: Rules, scores: Sequence[int] | None, bags: Sequence[int] | None
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """Each side's total and count of bags, which default to 0."""
@@ -94,14 +98,14 @@ def _scripted(rules: Rules, index: int, given: Mapping[str, Any]) -> Deal:
 def deal_from(rules: Rules, deck: Sequence[str]) -> Deal:
     """Deals a shuffled deck: the first cards to seat 0, the next to seat 1, and so on."""
     if rules.draws_from_stock:
-        return Deal(((),) * rules.players, tuple(deck))
+        return Deal(stock=tuple(deck))
     each = rules.tricks
     return Deal(tuple(tuple(deck[at : at + each]) for at in range(0, len(deck), each)))
 
 
 def misdeal(rules: Rules, deal: Deal) -> str | None:
     """Why these cards cannot have come from the deck, if they cannot."""
-    if deal.stock is not None:
+    if rules.draws_from_stock and not deal.cards:
         if len(deal.stock) != len(rules.pack.cards):
             return f"the stock has {count(len(deal.stock), 'card')}, not {len(rules.pack.cards)}"
     elif len(deal.cards) != rules.players:

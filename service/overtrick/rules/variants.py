@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from overtrick.rules.bidding import allowed_bids
-from overtrick.rules.options import DEFAULTS, OPTIONS, Rules
+from overtrick.rules.options import DEFAULTS, OPTIONS, REVISION, Rules
 
 DEFAULT_VARIANT = "partnership"
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -29,13 +29,40 @@ class InvalidSetup(ValueError):
         self.field = field
 
 
-def resolve_rules(variant: str, overrides: Mapping[str, Any]) -> Rules:
+class NewerFormat(Exception):
+    """Written by a later release. That is not an error in the data: the reader must upgrade."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what}, which needs a later release; upgrade Overtrick")
+
+
+def resolve_rules(variant: str, overrides: Mapping[str, Any], revision: int = REVISION) -> Rules:
     if variant not in VARIANTS:
         message = f"The variant must be one of {', '.join(VARIANTS)}, not {variant[:40]!a}."
         raise InvalidSetup("variant", message)
     for name, value in overrides.items():
         _check_value(name, value)
-    return _consistent_rules(tuple({**VARIANTS[variant], **overrides}.items()))
+    rules = _rules(revision=revision, **{**VARIANTS[variant], **overrides})
+    _check_consistent(rules)
+    return rules
+
+
+def stored_rules(variant: str, options: Mapping[str, Any], revision: int) -> Rules:
+    """A logged game's rules. They are not judged again, since today's checks may be stricter."""
+    if revision > REVISION:
+        raise NewerFormat(f"the game uses revision {revision} of the rules")
+    if variant not in VARIANTS:
+        raise NewerFormat(f"the game uses the variant {variant[:40]!a}")
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise NewerFormat(f"the game uses the option {name[:40]!a}")
+        if isinstance(value, str) and value not in (OPTIONS[name].values or [value]):
+            raise NewerFormat(f"the game sets {name} to {value[:40]!a}")
+    return _rules(revision=revision, **options)
+
+
+_rules = lru_cache(maxsize=256, typed=True)(Rules)
+"""Games with the same options share one `Rules`, and so its deck and its cached answers."""
 
 
 def overrides_of(variant: str, rules: Rules) -> dict[str, Any]:
@@ -63,12 +90,10 @@ def _check_value(name: str, value: Any) -> None:
 
 
 @lru_cache(maxsize=256)
-def _consistent_rules(options: tuple[tuple[str, Any], ...]) -> Rules:
-    rules = Rules(**dict(options))
+def _check_consistent(rules: Rules) -> None:
     for one, other in _contradictions(rules):
         first, second = (f"{name}: {json.dumps(getattr(rules, name))}" for name in (one, other))
         raise InvalidSetup(f"rules.{one}", f"{first} cannot be combined with {second}.")
-    return rules
 
 
 def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:

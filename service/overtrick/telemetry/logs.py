@@ -1,65 +1,54 @@
 """One JSON object a line, on standard error."""
 
 import logging
-import os
-import time
+import sys
 import traceback
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from overtrick.record.times import format_time
+from overtrick.eventlog.times import format_time
 
 _log = logging.getLogger("overtrick")
 
 
 def emit(level: int, message: str, **fields: Any) -> None:
-    """Skips the logging module's records, which would cost more than judging the move."""
-    if _log.isEnabledFor(level):
-        _write(level, message, fields)
+    _log.log(level, message, extra={"fields": fields})
 
 
 def failure(message: str, error: BaseException, **fields: Any) -> None:
-    _write(logging.ERROR, message, fields | _describe(error))
+    _log.error(message, exc_info=error, extra={"fields": fields})
 
 
-def _describe(error: BaseException) -> dict[str, Any]:
-    # An exception's text may quote a card or a credential, so only its type and place are kept.
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [f"{'/'.join(Path(f.filename).parts[-2:])}:{f.lineno} {f.name}" for f in frames]
-    return {"error": type(error).__name__, "traceback": places}
-
-
-def _write(level: int, message: str, fields: dict[str, Any]) -> None:
-    line = {
-        "time": format_time(time.time_ns() // 1_000_000),
-        "level": logging.getLevelName(level).lower(),
-        "message": message,
-        **fields,
-    }
-    try:
-        # One write, so that the lines of several processes do not interleave.
-        os.write(2, orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
-    except OSError:
-        return  # A full disk or a closed pipe must not fail a move that is already committed.
-
-
-class _Handler(logging.Handler):
-    """Puts the libraries' records into the same form."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        error = record.exc_info[1] if record.exc_info else None
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage()
         # gunicorn quotes a request that it cannot handle, and a request may hold a credential.
         if message.startswith(("Invalid request", "Error handling request")):
             message = "malformed or failed request"
-        fields = {"logger": record.name, **(_describe(error) if error else {})}
-        _write(record.levelno, message.encode(errors="replace").decode(), fields)
+        line = {
+            "time": format_time(int(record.created * 1000)),
+            "level": record.levelname.lower(),
+            "message": message.encode(errors="replace").decode(),
+            **getattr(record, "fields", {"logger": record.name}),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's text may quote a card or a credential, so it is left out.
+            frames = traceback.extract_tb(error.__traceback__)
+            places = [
+                f"{'/'.join(Path(f.filename).parts[-2:])}:{f.lineno} {f.name}" for f in frames
+            ]
+            line |= {"error": type(error).__name__, "traceback": places}
+        return orjson.dumps(line).decode()
 
 
 def configure(level: str) -> None:
-    logging.basicConfig(level=logging.WARNING, handlers=[_Handler()], force=True)
+    handler = logging.StreamHandler()
+    handler.setFormatter(_JsonFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
+    logging.raiseExceptions = logging.logThreads = logging.logMultiprocessing = False
+    sys.excepthook = lambda kind, error, trace: failure("the process failed", error)
     _log.setLevel(level)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
@@ -32,9 +33,19 @@ _BACKLOG = {
 }
 
 
-@cache
-def commands(outcome: str) -> Counter:
-    return _COMMANDS.labels(outcome)
+class Outcome(StrEnum):
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    REPEATED = "repeated"
+    BOT = "bot"
+    TIMEOUT = "timeout"
+
+
+_commands = cache(_COMMANDS.labels)
+
+
+def count_command(outcome: Outcome) -> None:
+    _commands(outcome).inc()
 
 
 @cache

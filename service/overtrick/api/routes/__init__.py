@@ -1,6 +1,8 @@
-"""Every operation. A route only turns a request into a call of one use case."""
+"""Every route. One only turns a request into a call of a use case.
 
-from overtrick.api.operations import OPERATIONS
+A view's name is its operation's id, and its docstring is the description in the spec.
+"""
+
 from overtrick.api.routes import audit, commands, games, service, tables, webhooks
 
-__all__ = ["OPERATIONS", "audit", "commands", "games", "service", "tables", "webhooks"]
+BLUEPRINTS = [each.blueprint for each in (games, commands, tables, webhooks, audit, service)]

@@ -2,132 +2,145 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import wraps
 
 from marshmallow import Schema
 
-from overtrick.api.operations import Call, Handler, Json, operation
+from overtrick.aliases import Json
+from overtrick.api.arguments import Blueprint, idempotency_key, takes_idempotency_key
+from overtrick.api.auth import View, authenticated
 from overtrick.api.schemas import games, requests
+from overtrick.app.access import Caller
+from overtrick.app.commands import CommandRequest, submit
+from overtrick.app.service import Service
 from overtrick.rules import commands
-from overtrick.tables.commanding import Order, submit
+
+blueprint = Blueprint(
+    "commands",
+    __name__,
+    url_prefix="/v1/games/<id>",
+    description="A seat's moves, and the running of a table. Each is answered after its commit.",
+)
+
+Asked = tuple[type[commands.Command], Json]
+"""A command's class, and its fields except for `seat`."""
 
 
-def _command(
-    name: str, body: type[Schema], example: Json, method: str = "POST"
-) -> Callable[[Handler], Handler]:
-    return operation(
-        method,
-        f"/v1/games/{{id}}/{name}",
-        games.CommandAnswer,
-        body=body,
-        example=example,
-        idempotent=True,
-        appends=True,
-        conflicts=True,
-    )
+def _command(path: str, schema: type[Schema], example: Json, method: str = "POST") -> View:
+    """Every command's route is the same but for turning its body into the command's fields."""
+
+    def register(read: Callable[[Json], Asked]) -> None:
+        @blueprint.route(path, methods=[method])
+        @authenticated(checked_on_append=True)
+        @blueprint.arguments(schema(), example=example)
+        @blueprint.response(200, games.CommandAnswer)
+        @blueprint.alt_response(409, "Problem409")
+        @takes_idempotency_key
+        @wraps(read)
+        def view(
+            service: Service, caller: Caller, body: Json, id: str, seat: int | None = None
+        ) -> Json:
+            seat, turn = body.pop("seat", seat), body.pop("turn", None)
+            asked = CommandRequest(*read(body), seat, turn, idempotency_key())
+            return submit(service, caller, id, asked)
+
+    return register
 
 
-def _submit(call: Call, build: Callable[..., commands.Command], *args: object) -> Json:
-    seat = call.path.get("seat", call.body.get("seat"))
-    order = Order(build, args, seat, call.body.get("turn"), call.key)
-    return submit(call.service, call.caller, call.path["id"], order)
-
-
-@_command("bids", requests.BidCommand, {"tricks": 4, "turn": 0})
-def bid(call: Call) -> Json:
+@_command("/bids", requests.BidCommand, {"tricks": 4, "turn": 0})
+def bid(body: Json) -> Asked:
     """Bid.
 
     Nil is a bid of 0, and blind nil adds `"blind": true`.
     """
-    return _submit(call, commands.Bid, call.body["tricks"], call.body.get("blind", False))
+    return commands.Bid, body
 
 
-@_command("plays", requests.PlayCommand, {"card": "QS", "turn": 41})
-def play(call: Call) -> Json:
+@_command("/plays", requests.PlayCommand, {"card": "QS", "turn": 41})
+def play(body: Json) -> Asked:
     """Play a card."""
-    return _submit(call, commands.Play, call.body["card"])
+    return commands.Play, body
 
 
-@_command("draws", requests.DrawCommand, {"keep": True})
-def draw(call: Call) -> Json:
+@_command("/draws", requests.DrawCommand, {"keep": True})
+def draw(body: Json) -> Asked:
     """Keep or discard the top card of the stock, which is `you.drawn`."""
-    return _submit(call, commands.Draw, call.body["keep"])
+    return commands.Draw, body
 
 
-@_command("looks", requests.SeatCommand, {})
-def look(call: Call) -> Json:
+@_command("/looks", requests.SeatCommand, {})
+def look(body: Json) -> Asked:
     """Look at withheld cards, giving up blind nil.
 
     A seat may look at any time in the bidding, in turn or not.
     """
-    return _submit(call, commands.Look)
+    return commands.Look, body
 
 
-@_command("passes", requests.PassCommand, {"cards": ["AS", "KS"]})
-def pass_cards(call: Call) -> Json:
+@_command("/passes", requests.PassCommand, {"cards": ["AS", "KS"]})
+def pass_cards(body: Json) -> Asked:
     """Pass cards to the partner, after a nil bid."""
-    return _submit(call, commands.Pass, tuple(call.body["cards"]))
+    return commands.Pass, {"cards": tuple(body["cards"])}
 
 
-@_command("entropy", requests.EntropyCommand, {"value": "c0ffee-7f3a9d"})
-def add_entropy(call: Call) -> Json:
+@_command("/entropy", requests.EntropyCommand, {"value": "c0ffee-7f3a9d"})
+def add_entropy(body: Json) -> Asked:
     """Add a seat's entropy to the shuffle.
 
     Once a seat, before `start`. Save the game's `commitment` first.
     """
-    return _submit(
-        call, commands.AddEntropy, hashlib.sha256(call.body["value"].encode()).hexdigest()
-    )
+    return commands.AddEntropy, {"sha256": hashlib.sha256(body["value"].encode()).hexdigest()}
 
 
-@_command("start", requests.TableCommand, {})
-def start_game(call: Call) -> Json:
+@_command("/start", requests.TableCommand, {})
+def start_game(body: Json) -> Asked:
     """Start a game that was created with `"start": false`.
 
     Needs the scope `games`.
     """
-    return _submit(call, commands.Start)
+    return commands.Start, body
 
 
-@_command("pause", requests.TableCommand, {})
-def pause_game(call: Call) -> Json:
+@_command("/pause", requests.TableCommand, {})
+def pause_game(body: Json) -> Asked:
     """Pause a game and its clock.
 
     Needs the scope `games`.
     """
-    return _submit(call, commands.Pause)
+    return commands.Pause, body
 
 
-@_command("resume", requests.TableCommand, {})
-def resume_game(call: Call) -> Json:
+@_command("/resume", requests.TableCommand, {})
+def resume_game(body: Json) -> Asked:
     """Resume a paused game.
 
     Needs the scope `games`.
     """
-    return _submit(call, commands.Resume)
+    return commands.Resume, body
 
 
-@_command("void", requests.TableCommand, {})
-def void_game(call: Call) -> Json:
+@_command("/void", requests.TableCommand, {})
+def void_game(body: Json) -> Asked:
     """End a game with no winner.
 
     Needs the scope `games`.
     """
-    return _submit(call, commands.CallOff, "void")
+    return commands.CallOff, {"reason": commands.Reason.VOID}
 
 
-@_command("forfeit", requests.SeatCommand, {"seat": 1})
-def forfeit_game(call: Call) -> Json:
+@_command("/forfeit", requests.SeatCommand, {"seat": 1})
+def forfeit_game(body: Json) -> Asked:
     """Forfeit for a seat.
 
     The highest of the other sides wins. Needs the seat's token, or the scope `games` or `play`.
     """
-    return _submit(call, commands.Forfeit)
+    return commands.Forfeit, body
 
 
-@_command("seats/{seat}/controller", requests.ControllerCommand, {"bot": "standard"}, "PUT")
-def set_controller(call: Call) -> Json:
+@_command("/seats/<seat>/controller", requests.ControllerCommand, {"bot": "standard"}, "PUT")
+def set_controller(body: Json) -> Asked:
     """Give a seat to a bot, or take it back.
 
     Needs the seat's token, or the scope `games` or `play`. If nothing changes, `events` is empty.
     """
-    return _submit(call, commands.ChangeController, call.body["bot"])
+    return commands.ChangeController, body

@@ -1,24 +1,28 @@
 """Service: what anyone may read."""
 
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import flask_swagger_ui
-from flask import Response
+from flask import Response, current_app
 
-from overtrick.api.operations import Call, Handler, Json, operation
+from overtrick.aliases import Json
+from overtrick.api.arguments import Blueprint
 from overtrick.api.schemas import evidence, platform
+from overtrick.app.errors import Problem, no_such
+from overtrick.app.service import Service
 from overtrick.rules.options import DEFAULTS, OPTIONS
 from overtrick.rules.variants import VARIANTS, resolve_rules
 from overtrick.shipped import shipped
-from overtrick.tables.problems import Problem, no_such
 from overtrick.telemetry import metrics
 
-_WEB = Path(__file__).parents[1] / "web"
+blueprint = Blueprint("service", __name__, description="What anyone may read.")
+
+_PAGE = Path(__file__).parents[2] / "page"
 _SWAGGER_UI = Path(flask_swagger_ui.__file__).parent / "dist"
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_ASSETS = {path.name: path for path in _WEB.iterdir() if path.suffix in _MEDIA_TYPES}
+_ASSETS = {path.name: path for path in _PAGE.iterdir() if path.suffix in _MEDIA_TYPES}
 _ASSETS |= {name: _SWAGGER_UI / name for name in ("swagger-ui-bundle.js", "swagger-ui.css")}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -27,18 +31,24 @@ _POLICY = (
 _read = cache(Path.read_bytes)
 
 
-def _file(path: str, *media_types: str) -> Callable[[Handler], Handler]:
+def _service() -> Service:
+    service: Service = current_app.extensions["overtrick"]
+    return service
+
+
+def _file(*media_types: str) -> Any:
     content = {media_type: {"schema": {"type": "string"}} for media_type in media_types}
-    return operation("GET", path, public=True, spec={"responses": {"200": {"content": content}}})
+    return blueprint.doc(responses={200: {"description": "OK", "content": content}})
 
 
 def _page(name: str) -> Response:
     headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
-    return Response(_read(_WEB / name), mimetype="text/html", headers=headers)
+    return Response(_read(_PAGE / name), mimetype="text/html", headers=headers)
 
 
-@operation("GET", "/v1/variants", platform.Variants, public=True)
-def list_variants(call: Call) -> Json:
+@blueprint.get("/v1/variants")
+@blueprint.response(200, platform.Variants)
+def list_variants() -> Json:
     """Describe the variants and every option, for building a settings form."""
     variants = [
         {"name": name, "preset": preset, "rules": resolve_rules(name, {}).as_dict()}
@@ -63,56 +73,64 @@ def _described(name: str) -> Json:
     }
 
 
-@operation("GET", "/.well-known/jwks.json", evidence.KeySet, public=True)
-def get_keys(call: Call) -> Json:
+@blueprint.get("/.well-known/jwks.json")
+@blueprint.response(200, evidence.KeySet)
+def get_keys() -> Json:
     """Read the public keys that results are signed with, retired ones included."""
-    return call.service.keys.jwks()
+    return _service().keys.jwks()
 
 
-@operation("GET", "/healthz", platform.Health, public=True)
-def get_health(call: Call) -> Json:
+@blueprint.get("/healthz")
+@blueprint.response(200, platform.Health)
+def get_health() -> Json:
     """Learn whether the process is up."""
     return {"status": "ok"}
 
 
-@operation("GET", "/readyz", platform.Health, public=True)
-def get_readiness(call: Call) -> Json:
+@blueprint.get("/readyz")
+@blueprint.response(200, platform.Health)
+def get_readiness() -> Json:
     """Learn whether the database answers and has the right schema."""
-    if fault := call.service.fault():
+    if fault := _service().fault():
         raise Problem("unavailable", f"Not ready: {fault}.")
     return {"status": "ready"}
 
 
-@_file("/metrics", "text/plain")
-def get_metrics(call: Call) -> Response:
+@blueprint.get("/metrics")
+@_file("text/plain")
+def get_metrics() -> Response:
     """Read Prometheus metrics, added up over this instance's processes."""
-    exposition = metrics.exposition(call.service.backlog())
+    exposition = metrics.exposition(_service().backlog())
     return Response(exposition, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 # Not application/yaml, which browsers will not show and client generators warn of.
-@_file("/openapi.yaml", "text/yaml")
-def get_spec(call: Call) -> Response:
+@blueprint.get("/openapi.yaml")
+@_file("text/yaml")
+def get_spec() -> Response:
     """Read this specification."""
     return Response(_read(shipped("openapi.yaml")), mimetype="text/yaml")
 
 
-@_file("/", "text/html")
-def get_page(call: Call) -> Response:
+@blueprint.get("/")
+@_file("text/html")
+def get_page() -> Response:
     """Open the page for replaying, auditing and playing."""
     return _page("index.html")
 
 
-@_file("/docs", "text/html")
-def get_reference(call: Call) -> Response:
+@blueprint.get("/docs")
+@_file("text/html")
+def get_reference() -> Response:
     """Open the interactive API reference."""
     return _page("docs.html")
 
 
-@_file("/assets/{file}", *_MEDIA_TYPES.values())
-def get_asset(call: Call) -> Response:
+@blueprint.get("/assets/<file>")
+@_file(*_MEDIA_TYPES.values())
+def get_asset(file: str) -> Response:
     """Read a script, style sheet or image of the pages."""
-    path = _ASSETS.get(call.path["file"])
+    path = _ASSETS.get(file)
     if path is None:
         raise no_such("file")
     return Response(_read(path), mimetype=_MEDIA_TYPES[path.suffix])

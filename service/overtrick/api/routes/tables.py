@@ -1,58 +1,78 @@
 """Running tables: tokens, results and erasure."""
 
-from overtrick.api.operations import Call, Json, operation
-from overtrick.api.routes.games import begin_reading
-from overtrick.api.schemas import platform, queries, requests
+from flask import Response
+
+from overtrick.aliases import Json
+from overtrick.api.arguments import Blueprint
+from overtrick.api.auth import authenticated
+from overtrick.api.responses import no_content
+from overtrick.api.routes.games import as_viewer
+from overtrick.api.schemas import platform, requests
 from overtrick.api.schemas.evidence import Result, ResultPage
-from overtrick.tables import credentials, evidence
+from overtrick.api.schemas.queries import FeedRead
+from overtrick.app import credentials, evidence, queries
+from overtrick.app.access import Caller
+from overtrick.app.service import Service
 
-
-@operation(
-    "POST",
-    "/v1/games/{id}/tokens",
-    platform.Token,
-    status=201,
-    body=requests.NewToken,
-    example={"seat": 1, "ttl_seconds": 7200},
+blueprint = Blueprint(
+    "tables", __name__, url_prefix="/v1", description="Tokens, results and erasure."
 )
-def create_token(call: Call) -> Json:
+
+
+@blueprint.post("/games/<id>/tokens")
+@authenticated()
+@blueprint.arguments(requests.NewToken(), example={"seat": 1, "ttl_seconds": 7200})
+@blueprint.response(201, platform.Token)
+def create_token(service: Service, caller: Caller, body: Json, id: str) -> Json:
     """Mint a token for a seat or a spectator.
 
     A seat's needs the scope `play`, and a spectator's `games`.
     """
-    seat, ttl = call.body.get("seat"), call.body.get("ttl_seconds", requests.TOKEN_TTL)
-    return credentials.mint_token(call.service, call.caller, call.path["id"], seat, ttl)
+    ttl = body.get("ttl_seconds", requests.DAY)
+    return credentials.mint_token(service, caller, id, body.get("seat"), ttl)
 
 
-@operation("DELETE", "/v1/games/{id}/tokens/{token_id}", status=204)
-def revoke_token(call: Call) -> None:
+@blueprint.delete("/games/<id>/tokens/<token_id>")
+@authenticated()
+@blueprint.response(204)
+def revoke_token(service: Service, caller: Caller, id: str, token_id: str) -> Response:
     """Revoke a token, and end its streams.
 
     Needs the scope `games` or `play`.
     """
-    credentials.revoke_token(call.service, call.caller, call.path["id"], call.path["token_id"])
+    credentials.revoke_token(service, caller, id, token_id)
+    return no_content()
 
 
-@operation("GET", "/v1/games/{id}/result", Result, query=queries.GameRead, conflicts=True)
-def get_result(call: Call) -> Json:
+@blueprint.get("/games/<id>/result")
+@authenticated()
+@as_viewer
+@blueprint.response(200, Result)
+@blueprint.alt_response(409, "Problem409")
+def get_result(service: Service, caller: Caller, query: Json, id: str) -> Json:
     """Read an ended game's signed result."""
-    return evidence.result(call.service, begin_reading(call))
+    return evidence.result(service, queries.begin(service, caller, id, query))
 
 
-@operation("GET", "/v1/results", ResultPage, query=queries.FeedRead, scopes=("games",))
-def list_results(call: Call) -> Json:
+@blueprint.get("/results")
+@authenticated("games")
+@blueprint.arguments(FeedRead(), location="query")
+@blueprint.response(200, ResultPage)
+def list_results(service: Service, caller: Caller, query: Json) -> Json:
     """Read the feed of results.
 
     Each of the tenant's endings comes once, in an order that never skips.
     """
-    after, limit = call.query.get("after") or 0, call.query["limit"]
-    return evidence.feed(call.service, call.caller, after, limit)
+    return evidence.feed(service, caller, query.get("after") or 0, query["limit"])
 
 
-@operation("DELETE", "/v1/players/{player}", status=204, scopes=("games",))
-def erase_player(call: Call) -> None:
+@blueprint.delete("/players/<text:player>")
+@authenticated("games")
+@blueprint.response(204)
+def erase_player(service: Service, caller: Caller, player: str) -> Response:
     """Erase a player's id from everything stored.
 
     The games stay, and their bundles still verify.
     """
-    evidence.erase_player(call.service, call.caller, call.path["player"])
+    evidence.erase_player(service, caller, player)
+    return no_content()

@@ -1,80 +1,90 @@
 """Webhooks: endpoints, their deliveries, and their secrets."""
 
-from functools import partial
+from flask import Response
 
-from overtrick.api.operations import Call, Json, operation
-from overtrick.api.schemas import platform, queries, requests
-from overtrick.tables import webhooks
-from overtrick.tables.draft import NOTICES
+from overtrick.aliases import Json
+from overtrick.api.arguments import Blueprint
+from overtrick.api.auth import authenticated
+from overtrick.api.responses import no_content
+from overtrick.api.schemas import platform, requests
+from overtrick.api.schemas.queries import DeliverySearch
+from overtrick.app.access import Caller
+from overtrick.app.pending import WebhookType
+from overtrick.app.service import Service
+from overtrick.webhooks import endpoints
 
-_managing = partial(operation, scopes=("games",))
-
-
-@_managing(
-    "POST",
-    "/v1/webhooks",
-    platform.WebhookWithSecret,
-    status=201,
-    body=requests.NewWebhook,
-    example={"url": "https://platform.example/hooks/overtrick", "events": ["game.ended"]},
-    conflicts=True,
+blueprint = Blueprint(
+    "webhooks",
+    __name__,
+    url_prefix="/v1/webhooks",
+    description="Endpoints, their deliveries, and their secrets.",
 )
-def create_webhook(call: Call) -> Json:
+
+_NEW_WEBHOOK = {"url": "https://platform.example/hooks/overtrick", "events": ["game.ended"]}
+
+
+@blueprint.post("")
+@authenticated("games")
+@blueprint.arguments(requests.NewWebhook(), example=_NEW_WEBHOOK)
+@blueprint.response(201, platform.WebhookWithSecret)
+@blueprint.alt_response(409, "Problem409")
+def create_webhook(service: Service, caller: Caller, body: Json) -> Json:
     """Add an endpoint.
 
     Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
     """
-    types = call.body.get("events", list(NOTICES))
-    return webhooks.add(call.service, call.caller, call.body["url"], types)
+    return endpoints.add(service, caller, body["url"], body.get("events", [*map(str, WebhookType)]))
 
 
-@_managing("GET", "/v1/webhooks", platform.Webhooks)
-def list_webhooks(call: Call) -> Json:
+@blueprint.get("")
+@authenticated("games")
+@blueprint.response(200, platform.Webhooks)
+def list_webhooks(service: Service, caller: Caller) -> Json:
     """List the tenant's endpoints."""
-    return {"webhooks": webhooks.endpoints(call.service, call.caller)}
+    return {"webhooks": endpoints.endpoints(service, caller)}
 
 
-@_managing("GET", "/v1/webhooks/{webhook_id}", platform.Webhook)
-def get_webhook(call: Call) -> Json:
+@blueprint.get("/<webhook_id>")
+@authenticated("games")
+@blueprint.response(200, platform.Webhook)
+def get_webhook(service: Service, caller: Caller, webhook_id: str) -> Json:
     """Read an endpoint."""
-    return webhooks.endpoint(call.service, call.caller, call.path["webhook_id"])
+    return endpoints.endpoint(service, caller, webhook_id)
 
 
-@_managing("DELETE", "/v1/webhooks/{webhook_id}", status=204)
-def delete_webhook(call: Call) -> None:
+@blueprint.delete("/<webhook_id>")
+@authenticated("games")
+@blueprint.response(204)
+def delete_webhook(service: Service, caller: Caller, webhook_id: str) -> Response:
     """Remove an endpoint, and its deliveries."""
-    webhooks.remove(call.service, call.caller, call.path["webhook_id"])
+    endpoints.remove(service, caller, webhook_id)
+    return no_content()
 
 
-@_managing(
-    "POST",
-    "/v1/webhooks/{webhook_id}/rotate",
-    platform.WebhookWithSecret,
-    body=requests.SecretRotation,
-    example={"overlap_seconds": 3600},
-)
-def rotate_webhook_secret(call: Call) -> Json:
+@blueprint.post("/<webhook_id>/rotate")
+@authenticated("games")
+@blueprint.arguments(requests.SecretRotation(), example={"overlap_seconds": 3600})
+@blueprint.response(200, platform.WebhookWithSecret)
+def rotate_webhook_secret(service: Service, caller: Caller, body: Json, webhook_id: str) -> Json:
     """Give an endpoint a new secret.
 
     During the overlap, each delivery is signed with both.
     """
-    overlap = call.body.get("overlap_seconds", requests.DAY)
-    return webhooks.rotate(call.service, call.caller, call.path["webhook_id"], overlap)
+    return endpoints.rotate(service, caller, webhook_id, body.get("overlap_seconds", requests.DAY))
 
 
-@_managing(
-    "GET",
-    "/v1/webhooks/{webhook_id}/deliveries",
-    platform.DeliveryPage,
-    query=queries.DeliverySearch,
-)
-def list_deliveries(call: Call) -> Json:
+@blueprint.get("/<webhook_id>/deliveries")
+@authenticated("games")
+@blueprint.arguments(DeliverySearch(), location="query")
+@blueprint.response(200, platform.DeliveryPage)
+def list_deliveries(service: Service, caller: Caller, query: Json, webhook_id: str) -> Json:
     """List an endpoint's deliveries, newest first."""
-    return webhooks.deliveries(call.service, call.caller, call.path["webhook_id"], call.query)
+    return endpoints.deliveries(service, caller, webhook_id, query)
 
 
-@_managing("POST", "/v1/webhooks/{webhook_id}/deliveries/{delivery_id}/retry", platform.Delivery)
-def retry_delivery(call: Call) -> Json:
+@blueprint.post("/<webhook_id>/deliveries/<delivery_id>/retry")
+@authenticated("games")
+@blueprint.response(200, platform.Delivery)
+def retry_delivery(service: Service, caller: Caller, webhook_id: str, delivery_id: str) -> Json:
     """Attempt a delivery again, now."""
-    ids = call.path["webhook_id"], call.path["delivery_id"]
-    return webhooks.retry(call.service, call.caller, *ids)
+    return endpoints.retry(service, caller, webhook_id, delivery_id)

@@ -2,11 +2,14 @@
 
 from overtrick.api.schemas import fields as f
 from overtrick.api.schemas import games
-from overtrick.api.schemas.events import GameEndedData, StoredEvent
+from overtrick.api.schemas.events import StoredEvent, schema_of
 from overtrick.api.schemas.fields import Answer
+from overtrick.rules.events import GameEnded
+
+GameEndedData = schema_of(GameEnded)
 
 
-class Result(GameEndedData):
+class Result(GameEndedData):  # type: ignore[valid-type,misc]
     game = f.string()
     tenant = f.string()
     commitment = f.string()

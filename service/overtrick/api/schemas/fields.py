@@ -1,17 +1,16 @@
 """Fields that take exactly their JSON type. marshmallow's own turn 3.7 into 3, and take "yes"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from marshmallow import INCLUDE, Schema, ValidationError, fields, validate
 
 from overtrick.notation import words
-from overtrick.rules.cards import BIT, CARDS
-from overtrick.rules.options import DEFAULTS, OPTIONS
+from overtrick.rules.cards import BIT, CARD_PATTERN, CARDS
+from overtrick.rules.options import DEFAULTS, FORMAT_1_OPTIONS, OPTIONS
 
 MAX_TEXT = 255
-CARD_PATTERN = "^([2-9TJQKA][CDHS]|[BL]J)$"
 AnyField = fields.Field[Any]
 
 
@@ -20,6 +19,10 @@ class Answer(Schema):
 
     class Meta:
         unknown = INCLUDE
+
+    def dump(self, obj: Any, *, many: bool | None = None) -> Any:
+        """Answers are built by allow-list in `projections`, so their schemas only describe them."""
+        return obj
 
 
 def _options(about: str | None, null: bool, optional: bool, **metadata: Any) -> dict[str, Any]:
@@ -114,12 +117,14 @@ def text(
 
 
 def choice(
-    values: Sequence[str], about: str | None = None, *, null: bool = False, optional: bool = False
+    values: Iterable[str], about: str | None = None, *, null: bool = False, optional: bool = False
 ) -> AnyField:
-    return fields.String(validate=validate.OneOf(values), **_options(about, null, optional))
+    return fields.String(
+        validate=validate.OneOf([*map(str, values)]), **_options(about, null, optional)
+    )
 
 
-def open_choice(values: Sequence[str], about: str = "", *, null: bool = False) -> AnyField:
+def open_choice(values: Iterable[str], about: str = "", *, null: bool = False) -> AnyField:
     """No enum, so that a generated client does not fail on a value added later."""
     known = ", ".join(f"`{value}`" for value in values)
     return string(f"{about} One of {known}; later releases may add more.".strip(), null=null)
@@ -161,10 +166,10 @@ def anything(about: str, *, optional: bool = False) -> AnyField:
     return fields.Dict(**_options(about, False, optional))
 
 
-def option_fields(*, optional: bool) -> dict[str, AnyField]:
+def option_fields(*, in_request: bool) -> dict[str, AnyField]:
     made = {}
     for name, option in OPTIONS.items():
-        about = option.description
+        about, optional = option.description, in_request or name not in FORMAT_1_OPTIONS
         if option.values:
             made[name] = choice(option.values, about, optional=optional)
         elif isinstance(DEFAULTS[name], bool):

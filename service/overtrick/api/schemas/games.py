@@ -1,22 +1,15 @@
 """Answers about a game and its projections."""
 
 from overtrick.api.schemas import fields as f
+from overtrick.api.schemas.events import Rules, schema_of
 from overtrick.api.schemas.fields import Answer
-from overtrick.record.clock import ON_TIMEOUT
-from overtrick.rules.ending import REASONS
-from overtrick.rules.events import STATUSES
+from overtrick.rules import events, scoring
+from overtrick.rules.commands import Reason
+from overtrick.rules.game import Status
+from overtrick.rules.turns import Phase
 from overtrick.rules.variants import VARIANTS
 
-_LINE_RULES = (
-    "contract",
-    "set",
-    "ten_for_200",
-    "nil",
-    "blind_nil",
-    "bags",
-    "bag_penalty",
-    "tricks",
-)
+SideScore = schema_of(scoring.SideScore)
 
 
 def by_side(about: str) -> f.AnyField:
@@ -27,16 +20,7 @@ def next_cursor() -> f.AnyField:
     return f.string("Pass it as `after` for the next page; null on the last.", null=True)
 
 
-Rules = Answer.from_dict(f.option_fields(optional=False), name="Rules")
-
-
-class ClockSettings(Answer):
-    turn_seconds = f.integer()
-    bank_seconds = f.integer()
-    on_timeout = f.open_choice(ON_TIMEOUT)
-
-
-class Clock(ClockSettings):
+class Clock(schema_of(events.ClockSettings)):  # type: ignore[misc]
     banks_ms = f.many(f.integer(), "By seat, the bank left as of the last event.")
 
 
@@ -93,7 +77,7 @@ class You(Answer):
 
 
 class Outcome(Answer):
-    reason = f.open_choice(REASONS)
+    reason = f.open_choice(Reason)
     winners = f.many(f.integer(), "Sides. Empty if the game was voided or expired.")
     scores = by_side("Totals")
 
@@ -101,8 +85,8 @@ class Outcome(Answer):
 class Game(Answer):
     id = f.string()
     external_ref = f.string(null=True)
-    status = f.choice(STATUSES)
-    variant = f.open_choice(list(VARIANTS))
+    status = f.choice(Status)
+    variant = f.open_choice(VARIANTS)
     rules = f.nested(Rules)
     scripted = f.boolean()
     commitment = f.string("SHA-256 of the game's secret, in hex.")
@@ -112,7 +96,7 @@ class Game(Answer):
     turn = f.integer("Draws, bids, passes and plays so far.")
     hand = f.integer("From 1; null before the first deal.", null=True)
     dealer = f.integer()
-    phase = f.open_choice(["drawing", "bidding", "passing", "playing"], null=True)
+    phase = f.open_choice(Phase, null=True)
     to_act = f.integer(null=True)
     deadline = f.moment("When the seat to act runs out of time, bank included.", null=True)
     clock = f.nested(Clock, null=True)
@@ -127,23 +111,10 @@ class Game(Answer):
 
 class GamePage(Answer):
     games = f.many(Game)
+    unreadable = f.many(
+        f.string(), "Ids of games left out, as damaged or from a later release.", optional=True
+    )
     next = next_cursor()
-
-
-class ScoreLine(Answer):
-    rule = f.open_choice(_LINE_RULES)
-    points = f.integer()
-    text = f.string()
-
-
-class SideScore(Answer):
-    side = f.integer()
-    contract = f.integer("Null in a hand that bids itself.", null=True)
-    tricks = f.integer("All that the side took.")
-    points = f.integer("The sum of the lines.")
-    total = f.integer()
-    bags = f.integer("The count after the hand.")
-    lines = f.many(ScoreLine)
 
 
 class HandScoreAnswer(Answer):

@@ -4,10 +4,11 @@ from marshmallow import fields
 
 from overtrick.api.schemas import fields as f
 from overtrick.api.schemas import games
+from overtrick.api.schemas.events import Rules
 from overtrick.api.schemas.evidence import Result
 from overtrick.api.schemas.fields import Answer
-from overtrick.tables.draft import NOTICES
-from overtrick.tables.problems import CATALOGUE
+from overtrick.app.errors import CATALOGUE
+from overtrick.app.pending import WebhookType
 
 
 class Problem(Answer):
@@ -36,7 +37,7 @@ class Token(Answer):
 class Variant(Answer):
     name = f.string()
     preset = f.anything("The options in which it differs from the defaults.")
-    rules = f.nested(games.Rules)
+    rules = f.nested(Rules)
 
 
 class Option(Answer):
@@ -74,7 +75,7 @@ class Webhooks(Answer):
 
 class Delivery(Answer):
     id = f.string("Sent as `webhook-id`, the same on each attempt.")
-    type = f.open_choice(NOTICES)
+    type = f.open_choice(WebhookType)
     game = f.string()
     seq = f.integer()
     status = f.choice(["pending", "delivered", "failed"])
@@ -112,9 +113,9 @@ class TurnStartedNotice(Notice):
 
 
 WEBHOOK_BODIES = {
-    type_: Answer.from_dict(
+    str(type_): Answer.from_dict(
         {"type": f.choice([type_]), "timestamp": f.moment(), "data": f.nested(data)},
-        name=f"{type_.title().replace('.', '')}Webhook",
+        name=f"{str(type_).title().replace('.', '')}Webhook",
     )
-    for type_, data in zip(NOTICES, (Result, HandScoredNotice, TurnStartedNotice), strict=True)
+    for type_, data in zip(WebhookType, (Result, HandScoredNotice, TurnStartedNotice), strict=True)
 }

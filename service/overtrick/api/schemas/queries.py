@@ -5,7 +5,7 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, validate
 
 from overtrick.api.schemas import fields as f
-from overtrick.rules.events import STATUSES
+from overtrick.rules.game import Status
 
 MAX_PAGE = 1000
 MAX_SEQ = 2**31 - 2 - MAX_PAGE
@@ -36,10 +36,6 @@ def _limit(default: int) -> f.AnyField:
     return f.query_integer("The most to return.", 1, MAX_PAGE, default)
 
 
-class NoQuery(Schema):
-    pass
-
-
 class GameRead(Schema):
     seen_as = _SeenAs(
         data_key="as",
@@ -53,6 +49,14 @@ class GameRead(Schema):
 
 class StreamRead(GameRead):
     after = f.query_integer("Begin after this event.", 0, MAX_SEQ, 0)
+
+
+class StreamHeaders(Schema):
+    last_id = fields.String(
+        data_key="Last-Event-ID",
+        validate=validate.Regexp("^[0-9]{0,9}$", error="Must be the seq of an event."),
+        metadata={"description": "Begin after this event. It overrides `after`."},
+    )
 
 
 class EventsRead(StreamRead):
@@ -70,7 +74,7 @@ class HistoryRead(GameRead):
 
 class GameSearch(Schema):
     player = f.text("Only games with this player.", optional=True)
-    status = f.choice(STATUSES, optional=True)
+    status = f.choice(Status, optional=True)
     external_ref = f.text("Only the game with this reference.", optional=True)
     order = f.choice(["oldest", "newest"], "Which come first; `oldest` if left out.", optional=True)
     after = _cursor()

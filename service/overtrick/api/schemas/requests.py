@@ -3,14 +3,13 @@
 from marshmallow import Schema
 
 from overtrick.api.schemas import fields as f
+from overtrick.app.pending import WebhookType
 from overtrick.bots.standard import NAME as STANDARD_BOT
-from overtrick.record.clock import ON_TIMEOUT
+from overtrick.rules.events import OnTimeout
 from overtrick.rules.options import MAX_HANDS, MAX_POINTS
 from overtrick.rules.variants import VARIANTS
-from overtrick.tables.draft import NOTICES
 
 DAY = 86_400
-TOKEN_TTL = DAY
 _SEATS = 4
 
 
@@ -23,13 +22,11 @@ def _bot(*, optional: bool) -> f.AnyField:
     return f.choice([STANDARD_BOT], about, null=True, optional=optional)
 
 
-RuleOverrides = Schema.from_dict(f.option_fields(optional=True), name="RuleOverrides")
+RuleOverrides = Schema.from_dict(f.option_fields(in_request=True), name="RuleOverrides")
 
 
-class Standing(Schema):
-    variant = f.choice(
-        list(VARIANTS), "A preset of options; `partnership` if left out.", optional=True
-    )
+class RulesAndTotals(Schema):
+    variant = f.choice(VARIANTS, "A preset of options; `partnership` if left out.", optional=True)
     rules = f.nested(RuleOverrides, "Options that differ from the variant's.", optional=True)
     scores = f.many(
         f.integer(None, -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
@@ -53,14 +50,15 @@ class NewClock(Schema):
         "Each seat's extra time for the whole game.", 0, 30 * DAY, optional=True
     )
     on_timeout = f.choice(
-        ON_TIMEOUT,
+        OnTimeout,
         "`autoplay` (the default) makes one move, `bot` gives the seat to a bot, and `forfeit` "
         "ends the game.",
         optional=True,
     )
 
 
-class NewGame(Standing):
+class NewGame(RulesAndTotals):
+    creates = True
     external_ref = f.text(
         "Your reference, unique in your tenant for ever. It is never erased: no personal data.",
         null=True,
@@ -74,7 +72,7 @@ class NewGame(Standing):
     start = f.boolean("False: wait for entropy and `start`.", optional=True)
 
 
-class HandToScore(Standing):
+class HandToScore(RulesAndTotals):
     bids = f.many(
         f.integer(None, 0, null=True), "By seat; all null if the hand bids itself.", _SEATS
     )
@@ -116,13 +114,15 @@ class ControllerCommand(Schema):
 
 
 class NewToken(Schema):
+    creates = True
     seat = _seat("Null, or left out, for a spectator.", null=True)
     ttl_seconds = f.integer("A day if left out.", 1, 366 * DAY, optional=True)
 
 
 class NewWebhook(Schema):
+    creates = True
     url = f.text("Where to POST.", 2048)
-    events = f.many(f.choice(NOTICES), "All of them if left out.", 16, optional=True)
+    events = f.many(f.choice(WebhookType), "All of them if left out.", 16, optional=True)
 
 
 class SecretRotation(Schema):

@@ -1,0 +1,73 @@
+"""Who is calling, and how much of the process they may take."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any
+
+from flask import Request, current_app, g, request
+from marshmallow import Schema
+
+from overtrick.api.arguments import MAX_BODY, Blueprint, path_values, read_body
+from overtrick.api.limits import Limits
+from overtrick.app import access, credentials
+from overtrick.app.errors import Problem, unauthorized
+from overtrick.app.repository import UnreadableGame
+from overtrick.app.service import Service
+from overtrick.rules.variants import InvalidSetup
+
+View = Callable[..., Any]
+
+
+def authenticated(
+    *scopes: str, max_body: int = MAX_BODY, checked_on_append: bool = False
+) -> Callable[[View], View]:
+    """Gives the view the service and its caller, who must have one of the scopes if any are named.
+
+    With `checked_on_append`, a credential that was seen before is not looked up again.
+    """
+
+    def decorate(view: View) -> View:
+        declared = view._apidoc.get("arguments", {}).get("parameters", ())  # type: ignore[attr-defined]
+        takes_query = any(each["in"] == "query" for each in declared)
+
+        @wraps(view)
+        def guarded(**path: str) -> Any:
+            req: Request = request._get_current_object()  # type: ignore[attr-defined]
+            extensions = current_app.extensions
+            running: Service = extensions["overtrick"]
+            limits: Limits = extensions["limits"]
+            scheme, _, bearer = req.headers.get("Authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not (bearer := bearer.strip()):
+                raise unauthorized()
+            known = credentials.remembered(running, bearer)
+            caller = known or credentials.authenticate(running, bearer)
+            limits.spend(caller)
+            if known and not checked_on_append:
+                credentials.authenticate(running, bearer)
+            try:
+                if scopes:
+                    access.require(caller, *scopes)
+                values = path_values(path)
+                g.game = values.get("id")
+                if req.query_string and not takes_query:
+                    Blueprint.ARGUMENTS_PARSER.parse(Schema(), location="query")
+                # Before queueing, so that a slow sender holds nobody up.
+                if req.method in ("POST", "PUT"):
+                    read_body(req, max_body)
+                # Long polls have a limit of their own.
+                waits = req.query_string and "wait" in req.args
+                with nullcontext() if waits else limits.under_way(caller):
+                    return view(running, caller, **values)
+            except (Problem, InvalidSetup, UnreadableGame) as error:
+                # A revoked credential gets 401, whatever else is wrong. A refusal has checked it.
+                if known and checked_on_append and getattr(error, "status", None) != 409:
+                    credentials.authenticate(running, bearer)
+                if isinstance(error, UnreadableGame):
+                    access.admit(caller, error.row)
+                raise
+
+        guarded.scopes = scopes  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The use cases: commands, queries and access, on top of the game repository."""

@@ -1,0 +1,56 @@
+"""The processes that the API's audits run in, so that a long one delays no move.
+
+Not a `ProcessPoolExecutor`: its pipes block under gevent, and it outlives a killed server.
+"""
+
+import pickle
+import queue
+import subprocess
+import sys
+from contextlib import suppress
+
+from overtrick.aliases import Json
+from overtrick.app.errors import Problem
+from overtrick.notation.history import Unreadable
+
+_PROCESSES = 4
+_QUEUE_SECONDS = 2
+
+
+class AuditPool:
+    def __init__(self) -> None:
+        # Last in, first out, so a second process is started only when two audits overlap.
+        self._idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
+        for _ in range(_PROCESSES):
+            self._idle.put(None)
+
+    def audit(self, body: bytes, jwks: Json) -> bytes | Unreadable:
+        """The verdict as JSON, or why there is none."""
+        try:
+            process = self._idle.get(timeout=_QUEUE_SECONDS)
+        except queue.Empty:
+            raise Problem("rate-limited", "Too many audits are under way; try again.") from None
+        try:
+            if process is None or process.poll() is not None:
+                command = [sys.executable, "-P", "-m", "overtrick.audit.process"]
+                process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            assert process.stdin and process.stdout
+            pickle.dump((body, jwks), process.stdin)
+            process.stdin.flush()
+            verdict: bytes | Unreadable = pickle.load(process.stdout)
+        except BaseException:
+            _stop(process)
+            raise
+        finally:
+            self._idle.put(process)
+        return verdict
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            _stop(self._idle.get())
+
+
+def _stop(process: subprocess.Popen[bytes] | None) -> None:
+    if process:
+        with suppress(OSError), process:
+            process.kill()

@@ -1,0 +1,45 @@
+"""Verifies a stored game, and compares or rebuilds what is derived from its log."""
+
+from typing import NamedTuple
+
+from joserfc.jwk import ECKey
+
+from overtrick.app.loaded_game import derived_columns
+from overtrick.audit.bundle import Trust, ending_faults
+from overtrick.audit.replay import Replay
+from overtrick.audit.verdict import Finding
+from overtrick.postgres import events, inspection
+from overtrick.postgres.database import Database
+
+
+class Checked(NamedTuple):
+    findings: list[Finding]
+    rebuilt: bool = False
+
+
+def check_game(db: Database, keys: dict[str, ECKey], game_id: str, rebuild: bool) -> Checked:
+    """A rebuild never signs or touches the log: that would bless a forgery."""
+    with db.transaction() as transaction:
+        stored = inspection.lock_game(transaction, game_id)
+        log_events = events.whole_log(transaction, game_id)
+    replay = Replay(game_id, stored.secret)
+    for event in log_events:
+        if finding := replay.take(event):
+            return Checked([finding])
+    log = replay.log
+    # A row that is ahead of its log is the only trace of a live game's lost events.
+    if log is None or log.owed() or (stored.columns.seq > log.seq and not log.game.result):
+        detail = "It is missing: the log stops short of where the game had got to."
+        return Checked([Finding("cut-off", detail, seq=log.seq + 1 if log else 1)])
+    if log.game.result or stored.jws:
+        if faults := list(ending_faults(log, stored.jws, Trust(keys), stored.tenant)):
+            return Checked(faults)
+    scripted, derived = log.created.scripted, derived_columns(log, stored.excused_ms)
+    found = {"scripted": stored.scripted, **stored.columns._asdict()}
+    wanted = {"scripted": scripted, **derived._asdict()}
+    wrong = [column for column in wanted if found[column] != wanted[column]]
+    if wrong and rebuild:
+        inspection.rewrite(db, game_id, stored, scripted, derived)
+        return Checked([], rebuilt=True)
+    detail = f"The game's row disagrees with its log in {', '.join(wrong)}; run with --rebuild."
+    return Checked([Finding("stale-projection", detail)] if wrong else [])

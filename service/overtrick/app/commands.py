@@ -1,0 +1,121 @@
+"""A caller's command: who may give it, what it appends, and its answer."""
+
+from dataclasses import asdict
+from typing import NamedTuple
+
+from overtrick.aliases import Json
+from overtrick.app import access
+from overtrick.app.access import Caller
+from overtrick.app.errors import Problem
+from overtrick.app.idempotency import command_fingerprint, fingerprint, key_reused
+from overtrick.app.loaded_game import LoadedGame
+from overtrick.app.pending import PendingEvents, Refused
+from overtrick.app.repository import KeyUsed
+from overtrick.app.service import Service
+from overtrick.eventlog.log import Actor
+from overtrick.postgres import events, refusals
+from overtrick.postgres.games import Requester
+from overtrick.projections.events import event_view
+from overtrick.projections.viewer import SPECTATOR, Viewer
+from overtrick.rules import commands
+from overtrick.rules.commands import Command
+from overtrick.rules.setup import check_seat
+from overtrick.telemetry.metrics import Outcome, count_command
+
+MAX_HANDOVERS = 50
+"""A seat in a hand. Unlike moves they could go on for ever, and each lengthens every replay."""
+
+
+class Declared(NamedTuple):
+    """Both names are stored, so neither may change."""
+
+    in_refusals: str
+    in_fingerprints: str
+    scopes: tuple[str, ...]
+    """An API key needs one of these. A seat's token may give any command that names its seat."""
+
+
+COMMANDS: dict[type[Command], Declared] = {
+    commands.Draw: Declared("draw", "Draw", ("play",)),
+    commands.Look: Declared("look", "Look", ("play",)),
+    commands.Bid: Declared("bid", "Bid", ("play",)),
+    commands.Pass: Declared("pass", "Pass", ("play",)),
+    commands.Play: Declared("play", "Play", ("play",)),
+    commands.AddEntropy: Declared("entropy", "AddEntropy", ("play",)),
+    commands.ChangeController: Declared("controller", "ChangeController", ("games", "play")),
+    commands.Forfeit: Declared("forfeit", "Forfeit", ("games", "play")),
+    commands.Start: Declared("start", "Start", ("games",)),
+    commands.Pause: Declared("pause", "Pause", ("games",)),
+    commands.Resume: Declared("resume", "Resume", ("games",)),
+    commands.CallOff: Declared("void", "CallOff", ("games",)),
+}
+
+
+class CommandRequest(NamedTuple):
+    kind: type[Command]
+    fields: Json
+    """The command's, except for `seat`."""
+    seat: int | None = None
+    turn: int | None = None
+    key: str | None = None
+
+
+def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest) -> Json:
+    known, declared = service.games.cached_or_load(game_id), COMMANDS[asked.kind]
+    access.admit(caller, known.row)
+    command, viewer = _authorise(caller, known, asked)
+    seat, actor = getattr(command, "seat", None), Actor.SEAT if caller.game_id else Actor.PLATFORM
+    by = Requester(caller.id)
+    if asked.key:
+        # A key is its seat's own, or one seat could fetch another's answer.
+        request = command_fingerprint(declared.in_fingerprints, command, asked.turn)
+        by = Requester(caller.id, fingerprint([seat, asked.key]), request)
+
+    def decide(pending: PendingEvents) -> None:
+        if not _changes_nothing(pending, command, actor):
+            pending.add(command, actor, asked.turn)
+
+    # If the move would spend the bank, an outage may be to blame, which only a fresh load shows.
+    clock = known.log.clock
+    in_time = clock is None or service.db.now() <= (clock.turn_ends() or 0)
+    guess = known if in_time and isinstance(command, commands.Move) else None
+    try:
+        game, appended = service.games.update(game_id, decide, by, guess)
+        count_command(Outcome.ACCEPTED)
+    except KeyUsed as used:
+        request, first, last = used.first_use
+        if request != by.request:
+            raise key_reused() from None
+        appended = events.between(service.db, game_id, first, last)
+        game = service.games.load(game_id, last).as_first_answered()
+        count_command(Outcome.REPEATED)
+    except Refused as refused:
+        given = {"type": declared.in_refusals, **asdict(command), "turn": asked.turn}
+        given.pop("seat", None)
+        refusals.add(service.db, game_id, refused.seq, seat, actor, given, refused.refusal)
+        count_command(Outcome.REFUSED)
+        raise Problem(refused.refusal.code, refused.refusal.detail) from None
+    return {"events": [event_view(event, viewer) for event in appended], "game": game.view(viewer)}
+
+
+def _authorise(caller: Caller, game: LoadedGame, asked: CommandRequest) -> tuple[Command, Viewer]:
+    scopes = COMMANDS[asked.kind].scopes
+    if not issubclass(asked.kind, commands.SeatCommand):
+        access.require(caller, *scopes)
+        return asked.kind(**asked.fields), SPECTATOR
+    seat = access.named_seat(caller, asked.seat, *scopes)
+    check_seat(game.log.game.rules, seat, "seat")
+    viewer = Viewer(seat) if access.may_act_as(caller, seat) else SPECTATOR
+    return asked.kind(seat, **asked.fields), viewer
+
+
+def _changes_nothing(pending: PendingEvents, command: Command, actor: Actor) -> bool:
+    game = pending.log.game
+    if not isinstance(command, commands.ChangeController) or game.result:
+        return False
+    if game.bots[command.seat] == command.bot:
+        return True
+    if actor is Actor.SEAT and command.bot and game.handovers[command.seat] >= MAX_HANDOVERS:
+        detail = f"A player may hand its seat to a bot at most {MAX_HANDOVERS} times in a hand."
+        raise Problem("limit-reached", detail)
+    return False

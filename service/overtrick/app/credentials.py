@@ -1,0 +1,64 @@
+"""Making and recognising API keys and tokens."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+
+from overtrick.aliases import Json
+from overtrick.app import access
+from overtrick.app.access import Caller
+from overtrick.app.errors import no_such, unauthorized
+from overtrick.app.service import Service
+from overtrick.postgres import credentials, games
+from overtrick.postgres.database import Session
+from overtrick.rules.setup import check_seat
+
+_REMEMBERED = 50_000
+
+
+def _digest(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def create_key(db: Session, tenant: str, scopes: Sequence[str], ttl: int | None = None) -> str:
+    key = f"otk_{secrets.token_urlsafe(32)}"
+    credentials.add(db, _digest(key), credentials.tenant_id(db, tenant), ttl, scopes)
+    return key
+
+
+def remembered(service: Service, bearer: str) -> Caller | None:
+    """Who this was when last seen. It may have been revoked since, which an append checks."""
+    return service.callers.get(_digest(bearer))
+
+
+def authenticate(service: Service, bearer: str) -> Caller:
+    digest = _digest(bearer)
+    caller = credentials.find(service.db, digest)
+    if caller is None:
+        service.callers.pop(digest, None)
+        raise unauthorized()
+    if len(service.callers) >= _REMEMBERED:
+        service.callers.clear()
+    service.callers[digest] = caller
+    return caller
+
+
+def mint_token(service: Service, caller: Caller, game_id: str, seat: int | None, ttl: int) -> Json:
+    game = service.games.cached_or_load(game_id)
+    access.admit(caller, game.row)
+    access.require(caller, "games" if seat is None else "play")
+    if seat is not None:
+        check_seat(game.log.game.rules, seat, "seat")
+    token = f"ott_{secrets.token_urlsafe(32)}"
+    id_, expires_at = credentials.add(
+        service.db, _digest(token), caller.tenant_id, ttl, game_id=game_id, seat=seat
+    )
+    return {"id": id_, "token": token, "seat": seat, "expires_at": expires_at}
+
+
+def revoke_token(service: Service, caller: Caller, game_id: str, token_id: str) -> None:
+    access.admit(caller, games.row_of(service.db, game_id))
+    access.require(caller, "games", "play")
+    if not credentials.revoke(service.db, token_id, game_id):
+        raise no_such("token")
+    service.notifier.publish(token_id)

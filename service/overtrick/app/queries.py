@@ -1,0 +1,100 @@
+"""A game and its projections, for one viewer and as of one event."""
+
+from typing import NamedTuple
+
+from overtrick.aliases import Json
+from overtrick.app import access
+from overtrick.app.access import Caller
+from overtrick.app.errors import invalid, no_such
+from overtrick.app.loaded_game import LoadedGame
+from overtrick.app.repository import UnreadableGame, replay
+from overtrick.app.service import Service
+from overtrick.postgres import events, games
+from overtrick.postgres.games import GameRow
+from overtrick.projections.events import event_view
+from overtrick.projections.game import tricks_view
+from overtrick.projections.hands import HAND_EVENTS, hands_view
+from overtrick.projections.viewer import SPECTATOR, Viewer
+from overtrick.rules.game import Status
+from overtrick.rules.setup import check_seat
+
+
+class Reading(NamedTuple):
+    """A read that has been allowed. Access is judged on the game as it is now, whatever `at` is."""
+
+    row: GameRow
+    viewer: Viewer
+    at: int | None
+
+    @property
+    def last(self) -> int:
+        return self.at or self.row.seq
+
+    def is_over_after(self, seq: int) -> bool:
+        """Whether no event can follow this one."""
+        return (self.at is not None or self.row.status == Status.ENDED) and seq >= self.last
+
+
+def _allow(caller: Caller, game: LoadedGame, seen_as: int | str | None, at: int | None) -> Reading:
+    row = access.admit(caller, game.row)
+    viewer = access.viewer_for(caller, row, seen_as)
+    if viewer.seat is not None:
+        check_seat(game.log.game.rules, viewer.seat, "as")
+    if at is not None and at > row.seq:
+        raise invalid("at", f"at must be from 1 to the game's seq, {row.seq}.")
+    return Reading(row, viewer, at)
+
+
+def begin(service: Service, caller: Caller, game_id: str, query: Json) -> Reading:
+    return _allow(caller, service.games.load(game_id), query.get("seen_as"), query.get("at"))
+
+
+def game(service: Service, caller: Caller, game_id: str, query: Json) -> Json:
+    loaded = service.games.load(game_id, query.get("at"))
+    return loaded.view(_allow(caller, loaded, query.get("seen_as"), query.get("at")).viewer)
+
+
+def hands(service: Service, reading: Reading) -> Json:
+    stored = events.between(service.db, reading.row.id, 1, reading.last, HAND_EVENTS)
+    return {"hands": hands_view(stored, reading.viewer)}
+
+
+def _span(service: Service, reading: Reading, number: int) -> tuple[int, int]:
+    span = events.span_of_hand(service.db, reading.row.id, number, reading.last) if number else None
+    if span is None:
+        raise no_such("hand")
+    return span
+
+
+def hand(service: Service, reading: Reading, number: int) -> Json:
+    first, last = _span(service, reading, number)
+    stored = events.between(service.db, reading.row.id, first, last, HAND_EVENTS)
+    return hands_view(stored, reading.viewer)[0]
+
+
+def tricks(service: Service, reading: Reading, number: int) -> Json:
+    played = service.games.load(reading.row.id, _span(service, reading, number)[1]).log.game.hand
+    return {"tricks": tricks_view(played) if played else []}
+
+
+def scores(service: Service, reading: Reading) -> Json:
+    wanted = ("game_created", "hand_scored")
+    stored = events.between(service.db, reading.row.id, 1, reading.last, wanted)
+    created, *scored = (event_view(event, reading.viewer)["data"] for event in stored)
+    if not scored:
+        return {"hands": [], "totals": created["scores"], "bags": created["bags"]}
+    totals, bags = ([side[key] for side in scored[-1]["sides"]] for key in ("total", "bags"))
+    return {"hands": scored, "totals": totals, "bags": bags}
+
+
+def list_games(
+    service: Service, caller: Caller, filters: Json, after: int | None, limit: int, order: str
+) -> Json:
+    found = games.listed(service.db, caller.tenant_id, filters, after, limit + 1, order == "newest")
+    page: Json = {"games": [], "next": str(found[limit - 1][0]) if len(found) > limit else None}
+    for _, stored in found[:limit]:
+        try:
+            page["games"].append(replay(stored).view(SPECTATOR))
+        except UnreadableGame:
+            page.setdefault("unreadable", []).append(stored.row.id)
+    return page

@@ -1,0 +1,148 @@
+"""Loads games and appends to them. It owns the cache, and has the only write loop."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from overtrick.aliases import Json
+from overtrick.app.errors import Problem, no_such, unauthorized
+from overtrick.app.loaded_game import DueFor, LoadedGame
+from overtrick.app.notifier import DUE_WORK, WEBHOOKS, Notifier
+from overtrick.app.pending import PendingEvents, Refused
+from overtrick.eventlog.codec import MALFORMED
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.result import result_claims
+from overtrick.eventlog.signing import KeyFile
+from overtrick.postgres import appending, credentials, games
+from overtrick.postgres.appending import Appended, Batch
+from overtrick.postgres.database import Database
+from overtrick.postgres.games import NOBODY, GameRow, IdempotencyRecord, Lookup, Requester, Stored
+from overtrick.rules.variants import NewerFormat
+
+_CACHED_GAMES = 20_000
+_LONGEST_CACHED_SCRIPT = 50
+_ATTEMPTS = 50
+
+
+class UnreadableGame(Exception):
+    """A later release wrote it, or it is damaged. No other game is affected."""
+
+    def __init__(self, row: GameRow, cause: str = "its log is damaged") -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+class KeyUsed(Exception):
+    def __init__(self, first_use: IdempotencyRecord) -> None:
+        self.first_use = first_use
+
+
+class Committed(NamedTuple):
+    game: LoadedGame
+    events: list[Json]
+
+
+def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = None) -> LoadedGame:
+    try:
+        if known is None:
+            log = Log.replayed(stored.secret, stored.events)
+        else:
+            log = known.log.copy() if stored.events else known.log
+            log.replay(stored.events)
+    except NewerFormat as error:
+        raise UnreadableGame(stored.row, str(error)) from None
+    except MALFORMED as error:
+        raise UnreadableGame(stored.row) from error
+    if log.seq != min(stored.row.seq, at or stored.row.seq):
+        raise UnreadableGame(stored.row)
+    return LoadedGame(log, stored.row)
+
+
+class GameRepository:
+    def __init__(self, db: Database, keys: KeyFile, notifier: Notifier) -> None:
+        self._db, self._keys, self._notifier = db, keys, notifier
+        self._cache: OrderedDict[str, LoadedGame] = OrderedDict()
+
+    def load(self, game_id: str, at: int | None = None) -> LoadedGame:
+        """The game as it is now, or as of event `at`."""
+        return self._read(game_id, at, NOBODY)[0]
+
+    def cached_or_load(self, game_id: str) -> LoadedGame:
+        """Perhaps out of date, so only for what never changes, such as the tenant and the rules."""
+        return self._cache.get(game_id) or self.load(game_id)
+
+    def update(
+        self,
+        game_id: str,
+        decide: Callable[[PendingEvents], None],
+        by: Requester = NOBODY,
+        guess: LoadedGame | None = None,
+    ) -> Committed:
+        """Loads the game, lets `decide` add events, appends them, and retries on a conflict.
+
+        `guess` is tried first in place of a load, since the append checks all that was assumed.
+        Nothing but a successful append is ever concluded from it.
+        """
+        for _ in range(_ATTEMPTS):
+            is_guess, game, open_gap_ms = guess is not None, guess, 0
+            if game is None:
+                game, found = self._read(game_id, None, by)
+                if not found.credential_is_live:
+                    raise unauthorized()
+                if found.first_use:
+                    raise KeyUsed(found.first_use)
+                open_gap_ms = found.open_gap_ms
+            pending, guess = PendingEvents(game, self._db.now(), open_gap_ms), None
+            try:
+                decide(pending)
+            except Refused:
+                if not is_guess:
+                    raise
+            if not pending.events and not is_guess:
+                return Committed(game, [])
+            if pending.events and (committed := self._append(pending, by)):
+                return committed
+        raise Problem(
+            "unavailable", "The game is changing too fast to take this command; try again."
+        )
+
+    def committed(self, pending: PendingEvents, batch: Batch, outcome: Appended) -> Committed:
+        """Caches a game that has just been written, and tells whoever waits for it."""
+        game = pending.game()
+        self._remember(game)
+        self._notifier.publish(batch.game_id)
+        if batch.columns.due_for not in (None, DueFor.TIMEOUT):
+            self._notifier.publish(DUE_WORK)
+        if outcome is Appended.WITH_WEBHOOKS:
+            self._notifier.publish(WEBHOOKS)
+        return Committed(game, pending.events)
+
+    def _append(self, pending: PendingEvents, by: Requester) -> Committed | None:
+        base, batch, jws = pending.base, pending.batch(), None
+        if pending.log.game.result:
+            tenant = credentials.tenant_name(self._db, base.row.tenant_id)
+            jws = self._keys.sign(result_claims(pending.log, tenant))
+        outcome = appending.append(self._db, batch, base.log.hash, base.row.row_version, by, jws)
+        return None if outcome is Appended.CONFLICT else self.committed(pending, batch, outcome)
+
+    def _read(self, game_id: str, at: int | None, by: Requester) -> tuple[LoadedGame, Lookup]:
+        known = None if at else self._cache.get(game_id)
+        found = games.look_up(self._db, game_id, known.log.seq if known else 0, at, by)
+        if known and not (found and found.known_hash == known.log.hash):
+            # The database was restored or failed over, and no longer has what was cached.
+            self._cache.pop(game_id, None)
+            return self._read(game_id, at, by)
+        if found is None:
+            raise no_such("game")
+        game = replay(found.game, known, at)
+        if not at:
+            self._remember(game)
+        return game, found
+
+    def _remember(self, game: LoadedGame) -> None:
+        log, cached = game.log, self._cache.pop(game.row.id, game)
+        if log.game.result is None and len(log.created.deals) <= _LONGEST_CACHED_SCRIPT:
+            # A slow read may come back after a later write.
+            self._cache[game.row.id] = cached if cached.log.seq > log.seq else game
+            if len(self._cache) > _CACHED_GAMES:
+                self._cache.popitem(last=False)

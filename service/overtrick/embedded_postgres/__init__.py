@@ -1,0 +1,1 @@
+"""Finding, installing and running a private PostgreSQL, for use without DATABASE_URL."""

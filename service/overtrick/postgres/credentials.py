@@ -1,0 +1,93 @@
+"""Tenants, API keys and tokens. Only a credential's SHA-256 is stored."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from overtrick.postgres.database import Row, Session, rfc3339
+
+
+class Credential(NamedTuple):
+    id: str
+    tenant_id: int
+    scopes: Sequence[str]
+    game_id: str | None
+    seat: int | None
+
+
+def find(db: Session, digest: bytes) -> Credential | None:
+    row = db.row(
+        "SELECT id, tenant_id, scopes, game_id, seat FROM live_credentials WHERE digest = %(d)s",
+        {"d": digest},
+    )
+    return Credential(*row) if row else None
+
+
+def lapsed(db: Session, ids: list[str]) -> list[str]:
+    rows = db.rows(
+        """SELECT held FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS held
+           WHERE NOT EXISTS (SELECT FROM live_credentials WHERE id = held)""",
+        {"ids": " ".join(ids)},
+    )
+    return [id_ for (id_,) in rows]
+
+
+def tenant_id(db: Session, name: str) -> int:
+    """Makes the tenant if it is new."""
+    params = {"name": name}
+    db.rows("INSERT INTO tenants (name) VALUES (%(name)s) ON CONFLICT DO NOTHING", params)
+    return int(db.value("SELECT id FROM tenants WHERE name = %(name)s", params))
+
+
+def tenant_name(db: Session, tenant: int) -> str:
+    return str(db.value("SELECT name FROM tenants WHERE id = %(id)s", {"id": tenant}))
+
+
+def add(
+    db: Session,
+    digest: bytes,
+    tenant: int,
+    ttl_seconds: int | None,
+    scopes: Sequence[str] = (),
+    game_id: str | None = None,
+    seat: int | None = None,
+) -> tuple[str, str | None]:
+    """Its id, and when it expires."""
+    (row,) = db.rows(
+        f"""INSERT INTO credentials (digest, tenant_id, scopes, game_id, seat, expires_at)
+            VALUES (%(digest)s, %(tenant)s, %(scopes)s, %(game)s, %(seat)s,
+                    now() + %(ttl)s::int * interval '1 second')
+            RETURNING id, {rfc3339("expires_at")}""",
+        {"digest": digest, "tenant": tenant, "scopes": list(scopes)}
+        | {"game": game_id, "seat": seat, "ttl": ttl_seconds},
+    )
+    return row[0], row[1]
+
+
+def revoke(db: Session, id_: str, game_id: str | None) -> bool:
+    """Revokes a token of this game, or an API key if `game_id` is None."""
+    return bool(
+        db.row(
+            """UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
+               WHERE id = %(id)s AND game_id IS NOT DISTINCT FROM %(game)s RETURNING 1""",
+            {"id": id_, "game": game_id},
+        )
+    )
+
+
+def keys(db: Session) -> list[Row]:
+    """Each API key's id, tenant, scopes, time of making, and state."""
+    return db.rows(
+        f"""SELECT c.id, t.name, array_to_string(c.scopes, ','), {rfc3339("c.created_at")},
+                CASE WHEN revoked_at IS NOT NULL THEN 'revoked'
+                     WHEN expires_at <= now() THEN 'expired' ELSE 'active' END
+            FROM credentials c JOIN tenants t ON t.id = c.tenant_id
+            WHERE c.game_id IS NULL ORDER BY c.created_at"""
+    )
+
+
+def prune(db: Session) -> None:
+    db.rows(
+        """DELETE FROM credentials WHERE id IN (
+               SELECT id FROM credentials WHERE expires_at < now() - interval '7 days'
+               LIMIT 20000)"""
+    )

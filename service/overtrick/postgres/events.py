@@ -1,0 +1,61 @@
+"""Reading a game's stored events."""
+
+from collections.abc import Sequence
+
+from overtrick.aliases import Json
+from overtrick.postgres.database import Session, rfc3339
+
+_COLUMNS = f"""e.seq, e.type, e.version, {rfc3339("e.at")}, e.actor, e.data,
+               encode(e.hash, 'hex'), e.excused_ms"""
+AS_JSON = f"json_agg(json_build_array({_COLUMNS}) ORDER BY e.seq)"
+
+
+def stored_form(game_id: str, rows: Sequence[Sequence[object]] | None) -> list[Json]:
+    """The events exactly as they were hashed."""
+    events = []
+    for seq, type_, version, at, actor, data, hash_, excused in rows or ():
+        event = {"game": game_id, "seq": seq, "type": type_, "version": version, "at": at}
+        event |= {"actor": actor, "data": data, "hash": hash_}
+        if excused:
+            event["excused_ms"] = excused
+        events.append(event)
+    return events
+
+
+def between(
+    db: Session, game_id: str, first: int, last: int, types: Sequence[str] | None = None
+) -> list[Json]:
+    rows = db.value(
+        f"""SELECT {AS_JSON} FROM events e
+            WHERE game_id = %(game)s AND seq BETWEEN %(first)s::int AND %(last)s::int
+              AND (%(types)s::text[] IS NULL OR type = ANY(%(types)s))""",
+        {"game": game_id, "first": first, "last": last, "types": types and list(types)},
+    )
+    return stored_form(game_id, rows)
+
+
+def whole_log(db: Session, game_id: str) -> list[Json]:
+    return between(db, game_id, 1, 2**31 - 1)
+
+
+def following(
+    db: Session, game_id: str, after: int, limit: int, credential_id: str
+) -> list[Json] | None:
+    """None if the credential has lapsed: a waiter is checked again at each read."""
+    row = db.row(
+        f"""SELECT (SELECT {AS_JSON} FROM events e WHERE game_id = %(game)s
+                    AND seq > %(after)s::int AND seq <= %(after)s::bigint + %(limit)s::int)
+            FROM live_credentials WHERE id = %(credential)s""",
+        {"game": game_id, "after": after, "limit": limit, "credential": credential_id},
+    )
+    return stored_form(game_id, row[0]) if row else None
+
+
+def span_of_hand(db: Session, game_id: str, hand: int, at: int) -> tuple[int, int] | None:
+    """The first and last seq of a hand, as of event `at`."""
+    deals = db.rows(
+        """SELECT seq FROM events WHERE game_id = %(game)s AND type = 'hand_dealt'
+           AND seq <= %(at)s ORDER BY seq OFFSET %(skip)s LIMIT 2""",
+        {"game": game_id, "at": at, "skip": hand - 1},
+    )
+    return (deals[0][0], deals[1][0] - 1 if len(deals) == 2 else at) if deals else None

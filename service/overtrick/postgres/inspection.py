@@ -1,0 +1,74 @@
+"""What `overtrick check` reads and repairs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from overtrick.postgres.appending import SET_DERIVED, DerivedColumns
+from overtrick.postgres.database import Session, rfc3339
+
+
+class StoredGame(NamedTuple):
+    tenant: str
+    secret: bytes
+    jws: str | None
+    scripted: bool
+    excused_ms: int
+    row_version: int
+    columns: DerivedColumns
+
+
+def count_games(db: Session) -> int:
+    return int(db.value("SELECT count(*) FROM games"))
+
+
+def game_ids(db: Session) -> Iterator[str]:
+    last = "00000000-0000-0000-0000-000000000000"
+    while page := db.rows(
+        "SELECT id FROM games WHERE id > %(id)s ORDER BY id LIMIT 500", {"id": last}
+    ):
+        last = page[-1][0]
+        yield from (game_id for (game_id,) in page)
+
+
+def lock_game(transaction: Session, game_id: str) -> StoredGame:
+    """Holds off moves until the transaction ends, so that the row and the log agree."""
+    params = {"game": game_id}
+    transaction.rows("SELECT FROM games WHERE id = %(game)s FOR NO KEY UPDATE", params)
+    (row,) = transaction.rows(
+        f"""SELECT t.name, g.secret, r.jws, g.scripted, g.excused_ms, g.row_version, g.status,
+                g.seq, g.hash, {rfc3339("g.last_event_at")}, g.timed, g.due_for,
+                {rfc3339("g.due_at")}
+            FROM games g JOIN tenants t ON t.id = g.tenant_id
+            LEFT JOIN results r ON r.game_id = g.id WHERE g.id = %(game)s""",
+        params,
+    )
+    return StoredGame._make((*row[:6], DerivedColumns(*row[6:])))
+
+
+def rewrite(
+    db: Session, game_id: str, was: StoredGame, scripted: bool, columns: DerivedColumns
+) -> None:
+    """Does nothing if the game has moved on since it was read."""
+    db.rows(
+        f"""UPDATE games SET {SET_DERIVED}, scripted = %(scripted)s, row_version = row_version + 1
+            WHERE id = %(game)s AND hash = %(was)s AND row_version = %(row_version)s""",
+        {**columns._asdict(), "game": game_id, "scripted": scripted}
+        | {"was": was.columns.hash, "row_version": was.row_version},
+    )
+
+
+def tenants_with_gaps(db: Session) -> list[str]:
+    """Tenants whose feed does not hold each of its positions once."""
+    rows = db.rows(
+        """SELECT t.name FROM tenants t LEFT JOIN results r ON r.tenant_id = t.id GROUP BY t.id
+           HAVING count(r.position) <> t.results OR coalesce(max(r.position), 0) <> t.results"""
+    )
+    return [name for (name,) in rows]
+
+
+def logs_without_games(db: Session) -> list[str]:
+    rows = db.rows(
+        """SELECT game_id FROM events e
+           WHERE seq = 1 AND NOT EXISTS (SELECT FROM games WHERE id = e.game_id)"""
+    )
+    return [game_id for (game_id,) in rows]

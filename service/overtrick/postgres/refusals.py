@@ -1,0 +1,45 @@
+"""Refused commands. They are kept out of the log, where they would show what a seat holds."""
+
+import orjson
+
+from overtrick.aliases import Json
+from overtrick.postgres.database import Session, rfc3339
+from overtrick.rules.legality import Refusal
+
+KEPT_AT_EACH_END = 100
+"""Of each seat's refusals in a game, so that a flood can bury neither its start nor the latest."""
+
+
+def add(
+    db: Session,
+    game_id: str,
+    seq: int,
+    seat: int | None,
+    actor: str,
+    command: Json,
+    refusal: Refusal,
+) -> None:
+    db.rows(
+        """WITH kept AS (
+               SELECT id, row_number() OVER (ORDER BY id) AS place, count(*) OVER () AS total
+               FROM refusals WHERE game_id = %(game)s AND seat IS NOT DISTINCT FROM %(seat)s),
+           dropped AS (
+               DELETE FROM refusals WHERE game_id = %(game)s AND id IN (
+                   SELECT id FROM kept WHERE place > %(kept)s AND place <= total + 1 - %(kept)s))
+           INSERT INTO refusals (game_id, seat, seq, actor, code, detail, command)
+           VALUES (%(game)s, %(seat)s, %(seq)s, %(actor)s, %(code)s, %(detail)s, %(command)s)""",
+        {"game": game_id, "seat": seat, "seq": seq, "actor": actor, "kept": KEPT_AT_EACH_END}
+        | {"code": refusal.code, "detail": refusal.detail}
+        | {"command": orjson.dumps(command).decode()},
+    )
+
+
+def of_game(db: Session, game_id: str, at: int) -> list[Json]:
+    found = db.value(
+        f"""SELECT json_agg(json_build_object(
+                'at', {rfc3339("at")}, 'seq', seq, 'seat', seat, 'actor', actor,
+                'code', code, 'detail', detail, 'command', command) ORDER BY id)
+            FROM refusals WHERE game_id = %(game)s AND seq <= %(at)s""",
+        {"game": game_id, "at": at},
+    )
+    return list(found or ())

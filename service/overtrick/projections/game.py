@@ -1,0 +1,97 @@
+"""The state of a game as a viewer may see it."""
+
+from collections.abc import Sequence
+
+from overtrick.aliases import Json
+from overtrick.projections.viewer import Viewer
+from overtrick.rules.cards import names
+from overtrick.rules.game import Game
+from overtrick.rules.hand import Hand
+from overtrick.rules.judging import legal
+from overtrick.rules.scoring import contract_of
+from overtrick.rules.turns import phase
+
+
+def game_view(game: Game, viewer: Viewer, players: Sequence[str | None]) -> Json:
+    rules, hand, result = game.rules, game.hand, game.result
+    bids = hand.bids if hand else [None] * rules.players
+    finished = len(hand.winners) if hand else 0
+    return {
+        "status": game.status,
+        "variant": game.setup.variant,
+        "rules": rules.as_dict(),
+        "scripted": bool(game.setup.deals),
+        "turn": game.turn,
+        "hand": hand.number if hand else None,
+        "dealer": hand.dealer if hand else game.setup.dealer,
+        "phase": phase(hand) if hand and not result else None,
+        "to_act": game.to_act,
+        "spades_broken": hand.spades_broken if hand else False,
+        "seats": [_seat(game, seat, viewer, player) for seat, player in enumerate(players)],
+        "sides": [
+            {
+                "side": side,
+                "seats": seats,
+                "score": game.scores[side],
+                "bags": game.bags[side],
+                "contract": contract_of(seats, bids),
+            }
+            for side, seats in enumerate(rules.sides)
+        ],
+        "trick": _plays(hand, finished + 1) if hand else [],
+        "last_trick": trick_view(hand, finished) if hand and finished else None,
+        "you": None if viewer.seat is None else _you(game, viewer.seat),
+        "result": result
+        and {"reason": result.reason, "winners": result.winners, "scores": result.scores},
+    }
+
+
+def _seat(game: Game, seat: int, viewer: Viewer, player: str | None) -> Json:
+    hand = game.hand
+    held, withheld = (hand.held[seat], hand.withheld[seat]) if hand else (0, False)
+    return {
+        "seat": seat,
+        "side": game.rules.side_of(seat),
+        "player": player,
+        "bot": game.bots[seat],
+        "bid": hand.bids[seat] if hand else None,
+        "blind": hand.blind[seat] if hand else False,
+        "withheld": withheld,
+        "tricks": hand.tricks[seat] if hand else 0,
+        "cards_left": held.bit_count(),
+        "cards": names(held) if viewer.sees(seat, withheld) else None,
+    }
+
+
+def _you(game: Game, seat: int) -> Json:
+    may, hand = legal(game, seat), game.hand
+    return {
+        "seat": seat,
+        "drawn": hand.stock[0] if hand and hand.stock and game.to_act == seat else None,
+        "legal": {
+            "bids": may.bids,
+            "cards": may.cards,
+            "draw": may.draw,
+            "look": may.look,
+            "blind_nil": may.blind_nil,
+            "pass": may.pass_size,
+        },
+    }
+
+
+def tricks_view(hand: Hand) -> list[Json]:
+    """Cards once played are public, so this is the same for every viewer."""
+    return [trick_view(hand, n + 1) for n in range(len(hand.winners) + bool(hand.trick))]
+
+
+def trick_view(hand: Hand, trick: int) -> Json:
+    plays = _plays(hand, trick)
+    winner = hand.winners[trick - 1] if trick <= len(hand.winners) else None
+    return {"trick": trick, "leader": plays[0]["seat"], "plays": plays, "winner": winner}
+
+
+def _plays(hand: Hand, trick: int) -> list[Json]:
+    first, end = (trick - 1) * hand.rules.players, trick * hand.rules.players
+    cards = hand.plays[first:end] or hand.trick
+    seats = hand.played_by[first:end]
+    return [{"seat": seat, "card": card} for seat, card in zip(seats, cards, strict=True)]

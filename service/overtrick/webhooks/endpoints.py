@@ -1,0 +1,98 @@
+"""Managing a tenant's webhook endpoints, and the body of each delivery."""
+
+import base64
+import secrets
+
+from overtrick.aliases import Json
+from overtrick.app.access import Caller
+from overtrick.app.errors import Problem, invalid, no_such
+from overtrick.app.evidence import result_document
+from overtrick.app.notifier import WEBHOOKS
+from overtrick.app.pending import WebhookType
+from overtrick.app.service import Service
+from overtrick.postgres import events, results, webhooks
+from overtrick.projections.events import event_view
+from overtrick.projections.viewer import SPECTATOR
+from overtrick.webhooks.url_policy import is_plainly_private, parse_target
+
+MAX_ENDPOINTS = 20
+
+
+def _new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def endpoints(service: Service, caller: Caller) -> list[Json]:
+    return webhooks.of_tenant(service.db, caller.tenant_id)
+
+
+def endpoint(service: Service, caller: Caller, webhook_id: str) -> Json:
+    for each in endpoints(service, caller):
+        if each["id"] == webhook_id:
+            return each
+    raise no_such("webhook")
+
+
+def add(service: Service, caller: Caller, url: str, types: list[str]) -> Json:
+    existing = endpoints(service, caller)
+    try:
+        target = parse_target(url)
+    except ValueError as error:
+        raise invalid("url", f"The URL cannot be used: {error}.") from None
+    if is_plainly_private(target.host) and not service.settings.webhooks_allow_private:
+        raise invalid(
+            "url", "Private and loopback addresses need OVERTRICK_WEBHOOKS_ALLOW_PRIVATE=true."
+        )
+    if not types:
+        raise invalid("events", "Name at least one event, or leave events out for all.")
+    if len(existing) >= MAX_ENDPOINTS:
+        raise Problem("limit-reached", f"A tenant may have at most {MAX_ENDPOINTS} webhooks.")
+    secret = _new_secret()
+    added = webhooks.add(service.db, caller.tenant_id, url, sorted(set(types)), secret)
+    return added | {"secret": secret}
+
+
+def remove(service: Service, caller: Caller, webhook_id: str) -> None:
+    endpoint(service, caller, webhook_id)
+    webhooks.remove(service.db, webhook_id)
+
+
+def rotate(service: Service, caller: Caller, webhook_id: str, overlap_seconds: int) -> Json:
+    endpoint(service, caller, webhook_id)
+    secret = _new_secret()
+    return webhooks.rotate(service.db, webhook_id, secret, overlap_seconds) | {"secret": secret}
+
+
+def deliveries(service: Service, caller: Caller, webhook_id: str, query: Json) -> Json:
+    endpoint(service, caller, webhook_id)
+    status, after, limit = query.get("status"), query.get("after"), query["limit"]
+    found = webhooks.deliveries(service.db, webhook_id, status, after, limit + 1)
+    return {
+        "deliveries": [delivery for _, delivery in found[:limit]],
+        "next": str(found[limit - 1][0]) if len(found) > limit else None,
+    }
+
+
+def retry(service: Service, caller: Caller, webhook_id: str, delivery_id: str) -> Json:
+    endpoint(service, caller, webhook_id)
+    delivery = webhooks.retry(service.db, webhook_id, delivery_id)
+    if delivery is None:
+        raise no_such("delivery")
+    service.notifier.publish(WEBHOOKS)
+    return delivery
+
+
+def payload(service: Service, game_id: str, seq: int, type_: str) -> Json:
+    """Made from the log at each attempt, and only from what a spectator sees."""
+    if type_ == WebhookType.GAME_ENDED and (stored := results.of_game(service.db, game_id)):
+        result = result_document(stored)
+        return {"type": type_, "timestamp": result["ended_at"], "data": result}
+    game = service.games.load(game_id, seq).view(SPECTATOR)
+    data = {"game": game_id, "external_ref": game["external_ref"], "seq": seq}
+    if type_ == WebhookType.HAND_SCORED:
+        data |= event_view(events.between(service.db, game_id, seq, seq)[0], SPECTATOR)["data"]
+    else:
+        seat = game["seats"][game["to_act"]]
+        data |= {key: game[key] for key in ("turn", "hand", "phase", "deadline")}
+        data |= {key: seat[key] for key in ("seat", "player", "bot")}
+    return {"type": type_, "timestamp": game["updated_at"], "data": data}

@@ -1,0 +1,55 @@
+from overtrick.eventlog.log import Log
+from overtrick.rules import Bid, Look
+from overtrick.rules.commands import ChangeController, Pause, Resume
+from overtrick.rules.events import ClockSettings
+from tests.support.games import Sitting, as_json
+
+
+def timed(**setup):
+    return Sitting(clock=ClockSettings(10, 30, "autoplay"), **setup)
+
+
+def left(table):
+    return table.log.clock.deadline - table.now
+
+
+def test_only_time_beyond_the_turn_comes_out_of_the_bank():
+    table = timed()
+    assert left(table) == 40_000
+    table.do(Bid(0, 3), after_ms=9_999)
+    table.do(Bid(1, 3), after_ms=14_000)
+    table.do(Bid(2, 3), after_ms=99_000)
+    assert table.log.clock.banks == [30_000, 26_000, 0, 30_000]
+    table.bid(3).play_out(lambda game: game.to_act == 1)
+    assert left(table) == 36_000
+
+
+def test_a_look_or_a_change_of_controller_does_not_restart_the_turn():
+    table = timed(rules={"blind_nil": True})
+    deadline = table.log.clock.deadline
+    for command in (Look(0), Look(2), ChangeController(0, "standard"), ChangeController(0, None)):
+        table.do(command, after_ms=4_000)
+    assert table.log.clock.deadline == deadline
+
+
+def test_a_pause_stops_the_clock():
+    table = timed()
+    table.do(Pause(), "platform", after_ms=12_000)
+    assert table.log.clock.deadline is None
+    table.do(Resume(), "platform", after_ms=3_600_000)
+    assert left(table) == 28_000
+
+
+def test_an_excused_outage_costs_the_seat_nothing():
+    table = timed()
+    table.do(Bid(0, 3), after_ms=75_000, excused=60_000)
+    assert table.log.clock.banks[0] == 25_000
+
+
+def test_banks_carry_into_the_next_hand_for_a_replay_that_begins_there():
+    table = timed()
+    table.do(Bid(0, 3), after_ms=15_000)
+    table.bid(3, 3, 3).finish_hand()
+    replayed = Log.replayed(table.log.secret, as_json([table.events[0], table.events[-1]]))
+    assert replayed.clock.banks == [25_000, 30_000, 30_000, 30_000]
+    assert replayed.clock.deadline == table.log.clock.deadline
