@@ -2247,10 +2247,10 @@ components:
     HandScoredNotice:
       type: object
       properties:
+        hand: {type: integer}
         sides:
           type: array
           items: {$ref: '#/components/schemas/SideScore'}
-        hand: {type: integer}
         game: {type: string}
         external_ref:
           type: [string, 'null']
@@ -2662,18 +2662,17 @@ components:
         to: {type: integer}
         cards:
           type: [array, 'null']
-          description: Null but for the two partners.
-          maxItems: 54
+          description: Null where the viewer may not see it.
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
       required: [cards, seat, to]
       additionalProperties: true
     HandScore:
       type: object
       properties:
+        hand: {type: integer}
         sides:
           type: array
           items: {$ref: '#/components/schemas/SideScore'}
-        hand: {type: integer}
       required: [hand, sides]
       additionalProperties: true
     Hand:

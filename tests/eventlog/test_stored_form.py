@@ -52,7 +52,7 @@ def test_replay_takes_leaders_passes_and_players_from_the_events(monkeypatch):
 
 def test_a_copy_of_a_log_shares_nothing_that_changes():
     table = Sitting(rules={"blind_nil": True}, clock=ClockSettings(1, 5, "autoplay"))
-    original, before = table.log, pickle.dumps(table.log.copy())
+    original, before = table.log, pickle.dumps(table.log)
     table.log = original.copy()
     table.game = table.log.game
     table.do(commands.ChangeController(1, "standard"), after_ms=3000)

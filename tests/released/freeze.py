@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import uuid
 from dataclasses import asdict
 from pathlib import Path
 
@@ -71,7 +72,8 @@ def freeze(folder, deployment):
         )
 
     tenant = credentials.tenant_id(deployment.db, "fixtures")
-    credentials.add(deployment.db, hashlib.sha256(KEY.encode()).digest(), tenant, None, SCOPES)
+    key = credentials.Credential(str(uuid.uuid4()), tenant, SCOPES)
+    credentials.add(deployment.db, hashlib.sha256(KEY.encode()).digest(), key, None)
     instance = deployment.serve()
     api = Api(instance.url, KEY)
     ended, live, retries = play_games(api)

@@ -20,10 +20,8 @@ _EDITS = {
         "\nEVENT_TYPES =": """
 class Knocked(Event, frozen=True):
     stored_as = "knocked"
+    asked_by = commands.Knock
     seat: Seat
-
-    def command(self):
-        return commands.Knock(self.seat)
 
 EVENT_TYPES =""",
         '"card_played"\n    seat: Seat\n    card: Card\n': """"card_played"
@@ -39,9 +37,9 @@ EVENT_TYPES =""",
     },
     "rules/judging.py": {
         "events.CardPlayed(seat, card)": "events.CardPlayed(seat, card, True)",
-        "        case commands.Pause():\n": """        case commands.Knock(seat) if game.rules.knocking:
+        "case commands.Pause():": """case commands.Knock(seat) if game.rules.knocking:
             return events.Knocked(seat)
-        case commands.Pause():\n""",
+        case commands.Pause():""",
     },
     "rules/game.py": {
         "case _:": "case events.Knocked():\n                pass\n            case _:"

@@ -8,7 +8,7 @@ from overtrick.api.app import create_app
 from overtrick.app.service import Service
 from overtrick.config import Settings
 from overtrick.eventlog.times import parse_time
-from overtrick.postgres import appending
+from overtrick.postgres.group_commit import GroupCommit
 from overtrick.scheduler.moves import run_due_work
 from tests.support.evidence import settled
 from tests.support.http import Api, InProcess
@@ -69,7 +69,7 @@ def test_a_move_that_races_its_timeout_has_one_winner(own, monkeypatch, winner):
     with closing(Service(Settings(own.url, signing_key_file=own.keys.path))) as service:
         game = InProcess(create_app(service), own.key()).new_game(clock=clock())
         time.sleep(1.05)
-        replies, append = [], appending.append
+        replies, append = [], GroupCommit.append
         racers = {
             "platform": lambda: replies.append(
                 game.post("bids", {"seat": 0, "tricks": 13, "turn": 0})
@@ -78,12 +78,12 @@ def test_a_move_that_races_its_timeout_has_one_winner(own, monkeypatch, winner):
         }
 
         def overtaken(*args):
-            monkeypatch.setattr(appending, "append", append)
+            monkeypatch.setattr(GroupCommit, "append", append)
             first()
             return append(*args)
 
         first, (second,) = racers.pop(winner), racers.values()
-        monkeypatch.setattr(appending, "append", overtaken)
+        monkeypatch.setattr(GroupCommit, "append", overtaken)
         second()
         assert [e["actor"] for e in game.events() if e["type"] == "bid_made"] == [winner]
         assert [reply.code for reply in replies] == [None if winner == "platform" else "stale-turn"]

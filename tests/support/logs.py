@@ -14,4 +14,7 @@ def stored_log(db, game_id):
 def append_unheard(db, log, written):
     was = db.value("SELECT hash FROM games WHERE id = %(id)s", {"id": log.game_id})
     batch = appending.Batch(log.game_id, written, [], derived_columns(log))
-    assert appending.append(db, batch, was, 0, games.NOBODY, None) is appending.Appended.DONE
+    assert (
+        appending.append(db, appending.Append(batch, was, 0, games.NOBODY))
+        is appending.Appended.DONE
+    )

@@ -42,7 +42,7 @@ def create_app(service: Service) -> Flask:
     app.before_request(_begin)
     app.after_request(_finish)
     app.register_error_handler(Exception, answer_error)
-    if origins := service.settings.cors_origins:
+    if origins := service.settings.cors_origins.replace(",", " ").split():
         CORS(
             app,
             origins="*" if "*" in origins else [re.compile(re.escape(o) + r"\Z") for o in origins],

@@ -1,13 +1,13 @@
 """The processes that the API's audits run in, so that a long one delays no move.
 
 Not a `ProcessPoolExecutor`: its pipes block under gevent, and it outlives a killed server.
+These end when their input closes.
 """
 
 import pickle
 import queue
 import subprocess
 import sys
-from contextlib import suppress
 
 from overtrick.aliases import Json
 from overtrick.app.errors import Problem
@@ -39,18 +39,10 @@ class AuditPool:
             process.stdin.flush()
             verdict: bytes | Unreadable = pickle.load(process.stdout)
         except BaseException:
-            _stop(process)
+            if process:
+                process.kill()
+                process.wait()
             raise
         finally:
             self._idle.put(process)
         return verdict
-
-    def close(self) -> None:
-        while not self._idle.empty():
-            _stop(self._idle.get())
-
-
-def _stop(process: subprocess.Popen[bytes] | None) -> None:
-    if process:
-        with suppress(OSError), process:
-            process.kill()

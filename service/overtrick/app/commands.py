@@ -91,8 +91,7 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
         count_command(Outcome.REPEATED)
     except Refused as refused:
         given = {"type": declared.in_refusals, **asdict(command), "turn": asked.turn}
-        given.pop("seat", None)
-        refusals.add(service.db, game_id, refused.seq, seat, actor, given, refused.refusal)
+        refusals.add(service.db, game_id, refused.seq, actor, given, refused.refusal)
         count_command(Outcome.REFUSED)
         raise Problem(refused.refusal.code, refused.refusal.detail) from None
     return {"events": [event_view(event, viewer) for event in appended], "game": game.view(viewer)}

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
+from uuid import uuid4
 
 from overtrick.aliases import Json
 from overtrick.app import access
@@ -22,7 +23,8 @@ def _digest(secret: str) -> bytes:
 
 def create_key(db: Session, tenant: str, scopes: Sequence[str], ttl: int | None = None) -> str:
     key = f"otk_{secrets.token_urlsafe(32)}"
-    credentials.add(db, _digest(key), credentials.tenant_id(db, tenant), ttl, scopes)
+    new = Caller(str(uuid4()), credentials.tenant_id(db, tenant), scopes)
+    credentials.add(db, _digest(key), new, ttl)
     return key
 
 
@@ -50,10 +52,9 @@ def mint_token(service: Service, caller: Caller, game_id: str, seat: int | None,
     if seat is not None:
         check_seat(game.log.game.rules, seat, "seat")
     token = f"ott_{secrets.token_urlsafe(32)}"
-    id_, expires_at = credentials.add(
-        service.db, _digest(token), caller.tenant_id, ttl, game_id=game_id, seat=seat
-    )
-    return {"id": id_, "token": token, "seat": seat, "expires_at": expires_at}
+    new = Caller(str(uuid4()), caller.tenant_id, (), game_id, seat)
+    expires_at = credentials.add(service.db, _digest(token), new, ttl)
+    return {"id": new.id, "token": token, "seat": seat, "expires_at": expires_at}
 
 
 def revoke_token(service: Service, caller: Caller, game_id: str, token_id: str) -> None:

@@ -52,11 +52,11 @@ def feed(service: Service, caller: Caller, after: int, limit: int) -> Json:
     }
 
 
-def _disclosed_log(service: Service, caller: Caller, reading: Reading) -> Iterator[Json]:
+def _disclosed_log(service: Service, reading: Reading) -> Iterator[Json]:
     """Read in parts, so that other requests get their turn."""
     if reading.row.status != Status.ENDED:
         raise _not_ended()
-    if not access.disclosed(caller, reading.row):
+    if not access.disclosed(reading.caller, reading.row):
         raise Problem(
             "forbidden",
             "This needs the scope audit, or a seat's token if the game is not scripted.",
@@ -66,19 +66,19 @@ def _disclosed_log(service: Service, caller: Caller, reading: Reading) -> Iterat
         yield from events.between(service.db, reading.row.id, first, last)
 
 
-def bundle(service: Service, caller: Caller, reading: Reading) -> Json:
-    log = list(_disclosed_log(service, caller, reading))
+def bundle(service: Service, reading: Reading) -> Json:
+    log = list(_disclosed_log(service, reading))
     secret = games.secret(service.db, reading.row.id)
     return signed.bundle(secret, log, _stored_result(service, reading).jws)
 
 
-def history(service: Service, caller: Caller, reading: Reading) -> History:
-    return history_of(_disclosed_log(service, caller, reading))
+def history(service: Service, reading: Reading) -> History:
+    return history_of(_disclosed_log(service, reading))
 
 
-def refused_commands(service: Service, caller: Caller, reading: Reading) -> Json:
-    if not access.disclosed(caller, reading.row):
-        access.require(caller, "play")
+def refused_commands(service: Service, reading: Reading) -> Json:
+    if not access.disclosed(reading.caller, reading.row):
+        access.require(reading.caller, "play")
     found = refusals.of_game(service.db, reading.row.id, reading.last)
     return {"refusals": found}
 

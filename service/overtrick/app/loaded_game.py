@@ -68,13 +68,7 @@ def due_work(log: Log, excused_ms: Millis) -> tuple[DueFor, Millis] | None:
 
 
 def derived_columns(log: Log, excused_ms: Millis = 0) -> DerivedColumns:
-    due = due_work(log, excused_ms)
-    return DerivedColumns(
-        log.game.status,
-        log.seq,
-        log.hash,
-        format_time(log.at),
-        timed=bool(log.clock and log.clock.deadline),
-        due_for=due[0] if due else None,
-        due_at=format_time(due[1]) if due else None,
-    )
+    due_for, due_at = due_work(log, excused_ms) or (None, None)
+    timed, due = bool(log.clock and log.clock.deadline), format_time(due_at) if due_at else None
+    last_event = log.seq, log.hash, format_time(log.at)
+    return DerivedColumns(log.game.status, *last_event, timed, due_for, due)

@@ -22,6 +22,7 @@ from overtrick.rules.setup import check_seat
 class Reading(NamedTuple):
     """A read that has been allowed. Access is judged on the game as it is now, whatever `at` is."""
 
+    caller: Caller
     row: GameRow
     viewer: Viewer
     at: int | None
@@ -42,7 +43,7 @@ def _allow(caller: Caller, game: LoadedGame, seen_as: int | str | None, at: int 
         check_seat(game.log.game.rules, viewer.seat, "as")
     if at is not None and at > row.seq:
         raise invalid("at", f"at must be from 1 to the game's seq, {row.seq}.")
-    return Reading(row, viewer, at)
+    return Reading(caller, row, viewer, at)
 
 
 def begin(service: Service, caller: Caller, game_id: str, query: Json) -> Reading:
@@ -87,10 +88,8 @@ def scores(service: Service, reading: Reading) -> Json:
     return {"hands": scored, "totals": totals, "bags": bags}
 
 
-def list_games(
-    service: Service, caller: Caller, filters: Json, after: int | None, limit: int, order: str
-) -> Json:
-    found = games.listed(service.db, caller.tenant_id, filters, after, limit + 1, order == "newest")
+def list_games(service: Service, caller: Caller, query: Json) -> Json:
+    found, limit = games.listed(service.db, caller.tenant_id, query), query["limit"]
     page: Json = {"games": [], "next": str(found[limit - 1][0]) if len(found) > limit else None}
     for _, stored in found[:limit]:
         try:

@@ -14,9 +14,10 @@ from overtrick.eventlog.log import Log
 from overtrick.eventlog.result import result_claims
 from overtrick.eventlog.signing import KeyFile
 from overtrick.postgres import appending, credentials, games
-from overtrick.postgres.appending import Appended, Batch
+from overtrick.postgres.appending import Append, Appended, Batch
 from overtrick.postgres.database import Database
 from overtrick.postgres.games import NOBODY, GameRow, IdempotencyRecord, Lookup, Requester, Stored
+from overtrick.postgres.group_commit import GroupCommit
 from overtrick.rules.variants import NewerFormat
 
 _CACHED_GAMES = 20_000
@@ -61,6 +62,7 @@ def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = Non
 class GameRepository:
     def __init__(self, db: Database, keys: KeyFile, notifier: Notifier) -> None:
         self._db, self._keys, self._notifier = db, keys, notifier
+        self._group_commit = GroupCommit(db)
         self._cache: OrderedDict[str, LoadedGame] = OrderedDict()
 
     def load(self, game_id: str, at: int | None = None) -> LoadedGame:
@@ -83,6 +85,7 @@ class GameRepository:
         `guess` is tried first in place of a load, since the append checks all that was assumed.
         Nothing but a successful append is ever concluded from it.
         """
+        grouped = True
         for _ in range(_ATTEMPTS):
             is_guess, game, open_gap_ms = guess is not None, guess, 0
             if game is None:
@@ -98,10 +101,12 @@ class GameRepository:
             except Refused:
                 if not is_guess:
                     raise
-            if not pending.events and not is_guess:
+            if pending.events:
+                if committed := self._append(pending, by, grouped):
+                    return committed
+                grouped = False
+            elif not is_guess:
                 return Committed(game, [])
-            if pending.events and (committed := self._append(pending, by)):
-                return committed
         raise Problem(
             "unavailable", "The game is changing too fast to take this command; try again."
         )
@@ -117,12 +122,16 @@ class GameRepository:
             self._notifier.publish(WEBHOOKS)
         return Committed(game, pending.events)
 
-    def _append(self, pending: PendingEvents, by: Requester) -> Committed | None:
+    def _append(self, pending: PendingEvents, by: Requester, grouped: bool) -> Committed | None:
         base, batch, jws = pending.base, pending.batch(), None
         if pending.log.game.result:
             tenant = credentials.tenant_name(self._db, base.row.tenant_id)
             jws = self._keys.sign(result_claims(pending.log, tenant))
-        outcome = appending.append(self._db, batch, base.log.hash, base.row.row_version, by, jws)
+        append = Append(batch, base.log.hash, base.row.row_version, by)
+        if grouped and jws is None:
+            outcome = self._group_commit.append(append)
+        else:
+            outcome = appending.append(self._db, append, jws)
         return None if outcome is Appended.CONFLICT else self.committed(pending, batch, outcome)
 
     def _read(self, game_id: str, at: int | None, by: Requester) -> tuple[LoadedGame, Lookup]:

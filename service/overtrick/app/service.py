@@ -40,5 +40,4 @@ class Service:
 
     def close(self) -> None:
         self.notifier.close()
-        self.audits.close()
         self.db.close()

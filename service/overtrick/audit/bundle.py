@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 from joserfc.jwk import ECKey
 
 from overtrick.aliases import Json
@@ -97,12 +98,8 @@ def ending_faults(
     except BadSignature as error:
         yield Finding("bad-signature", f"The result cannot be trusted: {error}.")
         return
-    expected = result_claims(log, tenant or str(claims.get("tenant")))
-    wrong = [key for key, value in expected.items() if not _same(claims.get(key), value)]
+    expected = orjson.loads(orjson.dumps(result_claims(log, tenant or str(claims.get("tenant")))))
+    wrong = [key for key, value in expected.items() if claims.get(key) != value]
     if wrong:
         detail = f"The log is not the one that was signed: it differs in {', '.join(wrong)}."
         yield Finding("not-as-signed", detail)
-
-
-def _same(claimed: Any, expected: Any) -> bool:
-    return bool(claimed == (list(expected) if isinstance(expected, tuple) else expected))

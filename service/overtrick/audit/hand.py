@@ -1,7 +1,6 @@
 """Referees one recorded hand with the rules of live play, going on past a finding where it can."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from overtrick.audit.holdings import before_passing, held_at_play, play_on
 from overtrick.audit.verdict import Finding, Verdict
@@ -29,7 +28,7 @@ class HandAudit:
             held, stock = [bits(cards) for cards in record.cards], []
         else:
             held, stock = held_at_play(rules, record), []
-        self.hand = Hand.dealt(rules, number, record.dealer, held, stock, withheld)
+        self.hand = Hand(rules, number, record.dealer, held, list(stock), list(withheld))
         self.held = list(held)
         self.followed = True
         """False once the record has a gap, after which its moves cannot be placed."""
@@ -124,8 +123,9 @@ class HandAudit:
     def _undo_passes(self) -> None:
         hand, record = self.hand, self.record
         if None not in record.bids:
-            passes = owed_passes(replace(hand, bids=record.bids, blind=record.blind))
-            hand.held = before_passing(hand.held, passes, record.passes)
+            bid = hand.copy()
+            bid.bids, bid.blind = record.bids, record.blind
+            hand.held = before_passing(hand.held, owed_passes(bid), record.passes)
 
     def _passes(self) -> None:
         record, hand = self.record, self.hand

@@ -21,7 +21,7 @@ def play_on(hand: Hand, seat: int, card: str) -> int:
 def held_at_play(rules: Rules, record: HandRecord) -> list[int]:
     """Each seat held what it went on to play. A card played twice is its first player's."""
     held, unplayed = [0] * rules.players, rules.pack.bits
-    hand = Hand.dealt(rules, 0, record.dealer, held)
+    hand = Hand(rules, 0, record.dealer, list(held), [], [])
     seat = leader = rules.left_of(record.dealer) if record.leader is None else record.leader
     for card in record.plays[: rules.tricks * rules.players]:
         held[seat] |= BIT[card] & unplayed

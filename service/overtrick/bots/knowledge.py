@@ -1,21 +1,13 @@
 """What a seat can work out from its view: what is still out, and who is void."""
 
-from functools import lru_cache
-from typing import Any
-
 from overtrick.aliases import Json
 from overtrick.rules.cards import SUITS
-from overtrick.rules.options import Rules
-
-
-@lru_cache(maxsize=256)
-def _rules(options: tuple[tuple[str, Any], ...]) -> Rules:
-    return Rules(**dict(options))
+from overtrick.rules.variants import shared_rules
 
 
 class Knowledge:
     def __init__(self, view: Json, tricks: list[Json]) -> None:
-        self.rules = rules = _rules(tuple(view["rules"].items()))
+        self.rules = rules = shared_rules(**view["rules"])
         self.pack = pack = rules.pack
         self.seat: int = view["you"]["seat"]
         self.partner = rules.partner_of(self.seat)

@@ -16,19 +16,16 @@ if TYPE_CHECKING:
 _HASH = "[0-9a-fA-F]{64}"
 
 
-def _commitment(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+def _commitment(context: Any, option: Any, value: str | None) -> str | None:
     if value is not None and not re.fullmatch(_HASH, value):
         raise click.BadParameter("give the 64 hexadecimal digits of the game's commitment")
     return value
 
 
-def _seen(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> list[tuple[int, str]]:
-    found = [re.fullmatch(f"([1-9][0-9]{{0,9}}):({_HASH})", value) for value in values]
-    if not all(found):
+def _seen(context: Any, option: Any, values: tuple[str, ...]) -> list[tuple[int, str]]:
+    if not all(re.fullmatch(f"[1-9][0-9]{{0,9}}:{_HASH}", value) for value in values):
         raise click.BadParameter("give an event's seq, a colon, and its 64-digit hash")
-    return [(int(each[1]), each[2]) for each in found if each]
+    return [(int(value[:-65]), value[-64:]) for value in values]
 
 
 @click.command()

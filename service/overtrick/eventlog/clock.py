@@ -1,14 +1,12 @@
 """A table's clock: time for each turn, and then a bank for each seat."""
 
-import copy
-from typing import Self
-
 from overtrick.aliases import Millis
+from overtrick.rules.copying import Copyable
 from overtrick.rules.events import ClockSettings, Event, HandDealt
 from overtrick.rules.game import Game, Status
 
 
-class Clock:
+class Clock(Copyable):
     """Folded from the events' times, so a past deadline can be read and a timeout verified."""
 
     def __init__(self, settings: ClockSettings, seats: int) -> None:
@@ -18,11 +16,6 @@ class Clock:
         self._seat = 0
         self._turn: tuple[int, int] | None = None
         self._left = 0
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin.banks = self.banks[:]
-        return twin
 
     def turn_ends(self) -> Millis | None:
         """When the seat to act starts to spend its bank."""

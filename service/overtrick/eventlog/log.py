@@ -1,6 +1,5 @@
 """One game's log: replays stored events, and writes the next ones onto the chain."""
 
-import copy
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self
@@ -13,6 +12,7 @@ from overtrick.eventlog.clock import Clock
 from overtrick.eventlog.shuffle import shuffled
 from overtrick.eventlog.times import format_time, parse_time
 from overtrick.rules.automatic import next_automatic_event
+from overtrick.rules.copying import Copyable
 from overtrick.rules.events import Event, GameCreated, HandDealt
 from overtrick.rules.game import Game
 
@@ -25,7 +25,7 @@ class Actor(StrEnum):
     REFEREE = "referee"
 
 
-class Log:
+class Log(Copyable):
     def __init__(self, game_id: str, secret: bytes, created: GameCreated) -> None:
         """Before its first event, `created`, has been written or replayed."""
         self.game_id, self.secret, self.created = game_id, secret, created
@@ -43,11 +43,6 @@ class Log:
         log.record(created, stored[0])
         log.replay(stored[1:])
         return log
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin.game, twin.clock = self.game.copy(), self.clock and self.clock.copy()
-        return twin
 
     def replay(self, events: Iterable[Json]) -> None:
         for stored in events:

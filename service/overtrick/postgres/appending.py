@@ -1,5 +1,6 @@
 """Writing to the log: a new game, or more events, with all that must commit along with them."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import orjson
 
 from overtrick.aliases import Json
 from overtrick.postgres.database import NOW_MS, Database, Row, Session
-from overtrick.postgres.games import CREDENTIAL_IS_LIVE, PLAYERS, GameRow, Requester
+from overtrick.postgres.games import NOBODY, PLAYERS, GameRow, Requester
 
 
 class DerivedColumns(NamedTuple):
@@ -37,66 +38,97 @@ class Appended(Enum):
     WITH_WEBHOOKS = auto()
 
 
-def _outcome(row: Row | None) -> Appended:
-    """The last column says whether a webhook was queued."""
-    if row is None:
-        return Appended.CONFLICT
-    return Appended.WITH_WEBHOOKS if row[-1] else Appended.DONE
+class Append(NamedTuple):
+    """Nothing is written unless the game, the credential and the key are as they were judged."""
+
+    batch: Batch
+    was: bytes
+    row_version: int
+    by: Requester
 
 
-SET_DERIVED = ", ".join(f"{column} = %({column})s" for column in DerivedColumns._fields)
+_DERIVED = ", ".join(DerivedColumns._fields)
+_BATCHES = """json_to_recordset(%(batches)s) AS b(
+    place int, id uuid, status text, seq int, hash bytea, last_event_at timestamptz, timed boolean,
+    due_for text, due_at timestamptz, events json, webhooks json, was bytea, row_version int,
+    credential_id uuid, key bytea, request bytea, first_seq int)"""
 _WRITE_EVENTS = """
     written AS (
         INSERT INTO events (game_id, at, seq, version, type, actor, data, hash, excused_ms)
         SELECT game.id, e.at, e.seq, e.version, e.type, e.actor, e.data, decode(e.hash, 'hex'),
                e.excused_ms
-        FROM game, json_to_recordset(%(events)s) AS e(at timestamptz, seq int, version smallint,
+        FROM game, json_to_recordset(game.events) AS e(at timestamptz, seq int, version smallint,
              type text, actor text, data json, hash text, excused_ms bigint)),
     owed AS (
         INSERT INTO deliveries (webhook_id, game_id, seq, type)
         SELECT w.id, game.id, n.seq, n.type
-        FROM game JOIN webhooks w ON w.tenant_id = game.tenant_id AND NOT w.deleted
-        JOIN json_to_recordset(%(webhooks)s) AS n(seq int, type text) ON n.type = ANY(w.events)
+        FROM game, LATERAL (SELECT id, events FROM webhooks
+                            WHERE tenant_id = game.tenant_id AND NOT deleted OFFSET 0) w,
+             json_to_recordset(game.webhooks) AS n(seq int, type text)
+        WHERE n.type = ANY(w.events)
         RETURNING 1)"""
 
 # One statement, so one round trip and one commit. The game's row lock puts racing commands in
-# order, and the loser finds that the hash has moved.
+# order, and the loser finds that the hash has moved. OFFSET 0 keeps each lookup on its index.
 _APPEND = f"""
-    WITH game AS (
-        UPDATE games SET {SET_DERIVED}, excused_ms = 0, claimed_until = NULL
-        WHERE id = %(game)s AND hash = %(was)s AND row_version = %(row_version)s::int
-          AND {CREDENTIAL_IS_LIVE}
-          AND NOT EXISTS (SELECT FROM idempotency_keys WHERE game_id = %(game)s AND key = %(key)s)
-        RETURNING id, tenant_id, seq),
+    WITH allowed AS (
+        SELECT b.* FROM {_BATCHES}, LATERAL (
+            SELECT FROM games WHERE id = b.id AND hash = b.was AND row_version = b.row_version
+            FOR NO KEY UPDATE {{when_locked}}) locked
+        WHERE (b.credential_id IS NULL
+               OR EXISTS (SELECT FROM live_credentials WHERE id = b.credential_id OFFSET 0))
+          AND NOT EXISTS (
+              SELECT FROM idempotency_keys WHERE game_id = b.id AND key = b.key OFFSET 0)),
+    game AS (
+        UPDATE games g SET ({_DERIVED}) = ({", ".join(f"b.{c}" for c in DerivedColumns._fields)}),
+            excused_ms = 0, claimed_until = NULL
+        FROM allowed b WHERE g.id = b.id RETURNING b.*, g.tenant_id),
     keyed AS (
         INSERT INTO idempotency_keys (game_id, first_seq, last_seq, key, request)
-        SELECT id, %(first)s::int, seq, %(key)s, %(request)s FROM game WHERE %(key)s IS NOT NULL),
+        SELECT id, first_seq, seq, key, request FROM game WHERE key IS NOT NULL),
     {_WRITE_EVENTS}
-    SELECT {NOW_MS}, EXISTS (SELECT FROM owed) FROM game"""
+    SELECT {NOW_MS}, (SELECT json_agg(place) FROM game), EXISTS (SELECT FROM owed)"""
+_WAITING, _SKIPPING = (_APPEND.format(when_locked=each) for each in ("", "SKIP LOCKED"))
 
 
-def _params(batch: Batch) -> Json:
-    return {
-        **batch.columns._asdict(),
-        "game": batch.game_id,
-        "events": orjson.dumps(batch.events).decode(),
-        "webhooks": orjson.dumps(batch.webhooks).decode(),
-    }
+def _as_json(appends: Sequence[Append]) -> Json:
+    records = [
+        {
+            **batch.columns._asdict(),
+            **by._asdict(),
+            "place": place,
+            "id": batch.game_id,
+            "was": was,
+            "row_version": row_version,
+            "events": batch.events,
+            "webhooks": batch.webhooks,
+            "first_seq": batch.events[0]["seq"],
+        }
+        for place, (batch, was, row_version, by) in enumerate(appends)
+    ]
+    return {"batches": orjson.dumps(records, default=lambda raw: f"\\x{raw.hex()}").decode()}
 
 
-def append(
-    db: Database, batch: Batch, was: bytes, row_version: int, by: Requester, jws: str | None
-) -> Appended:
-    """`was` is the hash that the events follow, and `jws` the result, if they end the game."""
-    params = _params(batch) | by._asdict()
-    params |= {"was": was, "row_version": row_version, "first": batch.events[0]["seq"]}
+def _outcomes(row: Row | None, count: int) -> list[Appended]:
+    _, written, webhooks_owed = row or (None, None, None)
+    done = Appended.WITH_WEBHOOKS if webhooks_owed else Appended.DONE
+    return [done if place in (written or ()) else Appended.CONFLICT for place in range(count)]
+
+
+def append_together(db: Database, appends: Sequence[Append]) -> list[Appended]:
+    """In one commit. A game that is locked counts as a conflict, so it holds up no other."""
+    return _outcomes(db.timed_row(_SKIPPING, _as_json(appends)), len(appends))
+
+
+def append(db: Database, one: Append, jws: str | None = None) -> Appended:
+    """Waits for the game's lock. `jws` is the signed result, if the events end the game."""
     if jws is None:
-        row = db.timed_row(_APPEND, params)
-    else:
-        with db.transaction() as transaction:
-            if row := transaction.row(_APPEND, params):
-                _add_result(transaction, batch.game_id, jws)
-    return _outcome(row)
+        return _outcomes(db.timed_row(_WAITING, _as_json([one])), 1)[0]
+    with db.transaction() as transaction:
+        (outcome,) = _outcomes(transaction.row(_WAITING, _as_json([one])), 1)
+        if outcome is not Appended.CONFLICT:
+            _add_result(transaction, one.batch.game_id, jws)
+    return outcome
 
 
 def _add_result(transaction: Session, game_id: str, jws: str) -> None:
@@ -115,22 +147,23 @@ def create(db: Session, batch: Batch, game: GameRow, secret: bytes, request: byt
     """A conflict means that the external reference is taken."""
     given = {"secret": secret, "request": request, "players": orjson.dumps(game.players).decode()}
     row = db.row(
-        f"""WITH game AS (
+        f"""WITH b AS (SELECT * FROM {_BATCHES}),
+            made AS (
                 INSERT INTO games (id, tenant_id, secret, external_ref, request, scripted,
-                                   {", ".join(DerivedColumns._fields)})
-                VALUES (%(game)s, %(tenant_id)s, %(secret)s, %(external_ref)s, %(request)s,
-                        %(scripted)s, {", ".join(f"%({name})s" for name in DerivedColumns._fields)})
-                ON CONFLICT (tenant_id, external_ref) DO NOTHING
-                RETURNING id, tenant_id, number),
+                                   {_DERIVED})
+                SELECT id, %(tenant_id)s, %(secret)s, %(external_ref)s, %(request)s, %(scripted)s,
+                       {_DERIVED} FROM b
+                ON CONFLICT (tenant_id, external_ref) DO NOTHING RETURNING tenant_id, number),
+            game AS (SELECT * FROM b, made),
             seated AS (
                 INSERT INTO players (game_id, seat, tenant_id, game_number, player)
                 SELECT game.id, p.key::smallint, game.tenant_id, game.number, p.value
                 FROM game, json_each_text(%(players)s) p),
             {_WRITE_EVENTS}
-            SELECT EXISTS (SELECT FROM owed) FROM game""",
-        game._asdict() | _params(batch) | given,
+            SELECT NULL, ARRAY[0], EXISTS (SELECT FROM owed) FROM game""",
+        game._asdict() | given | _as_json([Append(batch, b"", 0, NOBODY)]),
     )
-    return _outcome(row)
+    return _outcomes(row, 1)[0]
 
 
 class Creation(NamedTuple):

@@ -10,8 +10,8 @@ class Credential(NamedTuple):
     id: str
     tenant_id: int
     scopes: Sequence[str]
-    game_id: str | None
-    seat: int | None
+    game_id: str | None = None
+    seat: int | None = None
 
 
 def find(db: Session, digest: bytes) -> Credential | None:
@@ -42,25 +42,16 @@ def tenant_name(db: Session, tenant: int) -> str:
     return str(db.value("SELECT name FROM tenants WHERE id = %(id)s", {"id": tenant}))
 
 
-def add(
-    db: Session,
-    digest: bytes,
-    tenant: int,
-    ttl_seconds: int | None,
-    scopes: Sequence[str] = (),
-    game_id: str | None = None,
-    seat: int | None = None,
-) -> tuple[str, str | None]:
-    """Its id, and when it expires."""
-    (row,) = db.rows(
-        f"""INSERT INTO credentials (digest, tenant_id, scopes, game_id, seat, expires_at)
-            VALUES (%(digest)s, %(tenant)s, %(scopes)s, %(game)s, %(seat)s,
+def add(db: Session, digest: bytes, new: Credential, ttl_seconds: int | None) -> str | None:
+    """When it expires."""
+    expires_at: str | None = db.value(
+        f"""INSERT INTO credentials (id, digest, tenant_id, scopes, game_id, seat, expires_at)
+            VALUES (%(id)s, %(digest)s, %(tenant_id)s, %(scopes)s, %(game_id)s, %(seat)s,
                     now() + %(ttl)s::int * interval '1 second')
-            RETURNING id, {rfc3339("expires_at")}""",
-        {"digest": digest, "tenant": tenant, "scopes": list(scopes)}
-        | {"game": game_id, "seat": seat, "ttl": ttl_seconds},
+            RETURNING {rfc3339("expires_at")}""",
+        new._asdict() | {"digest": digest, "scopes": list(new.scopes), "ttl": ttl_seconds},
     )
-    return row[0], row[1]
+    return expires_at
 
 
 def revoke(db: Session, id_: str, game_id: str | None) -> bool:

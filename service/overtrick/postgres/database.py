@@ -6,25 +6,19 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 import psycopg
-from gevent import monkey
-from gevent.socket import wait_read
-from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import set_json_loads
 from psycopg.types.string import TextLoader
-from psycopg.waiting import Ready, Wait
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from overtrick.aliases import Millis
 
 Row = tuple[Any, ...]
 Params = Mapping[str, Any] | None
-T = TypeVar("T")
 
 NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 # A primary that was demoted answers, but cannot be written to.
@@ -42,38 +36,7 @@ class Unavailable(Exception):
     """The database cannot be reached. A write that was under way may or may not have committed."""
 
 
-class Connection(psycopg.Connection[Row]):
-    @cached_property
-    def _cursor(self) -> psycopg.Cursor[Row]:
-        """A cursor that runs the same statement again keeps its adapters."""
-        return self.cursor()
-
-    def fetch(self, statement: str, params: Params) -> list[Row]:
-        cursor = self._cursor.execute(statement, params)
-        return cursor.fetchall() if cursor.rownumber is not None else []
-
-    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
-        """Under gevent, waits on its loop directly: psycopg's way builds a poller each time."""
-        if args or kwargs or not monkey.is_module_patched("socket"):
-            return super().wait(gen, *args, **kwargs)
-        try:
-            wanted = next(gen)
-            while wanted == Wait.R:
-                wait_read(self.pgconn.socket)
-                wanted = gen.send(Ready.R)
-        except StopIteration as done:
-            result: T = done.value
-            return result
-        return super().wait(_resumed(gen, wanted))
-
-
-def _resumed(gen: PQGen[T], wanted: Wait) -> PQGen[T]:
-    try:
-        while True:
-            wanted = gen.send((yield wanted))
-    except StopIteration as done:
-        result: T = done.value
-        return result
+Connection = psycopg.Connection[Row]
 
 
 def rfc3339(column: str) -> str:
@@ -92,7 +55,7 @@ def _connect_options(url: str) -> dict[str, Any]:
 
 def connect(url: str) -> Connection:
     try:
-        connection = Connection.connect(url, **_connect_options(url))
+        connection = psycopg.connect(url, **_connect_options(url))
         _configure(connection)
     except _AWAY as error:
         raise Unavailable(" ".join(str(error).partition("\n")[0].split())) from None
@@ -131,12 +94,17 @@ class Session:
         return found[0][0] if found else None
 
 
+def _fetch(connection: Connection, statement: str, params: Params) -> list[Row]:
+    cursor = connection.execute(statement, params)
+    return cursor.fetchall() if cursor.rownumber is not None else []
+
+
 class _Transaction(Session):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def rows(self, statement: str, params: Params = None) -> list[Row]:
-        return self._connection.fetch(statement, params)
+        return _fetch(self._connection, statement, params)
 
 
 class Database(Session):
@@ -144,7 +112,6 @@ class Database(Session):
         """`timeout` bounds each use of a connection, in seconds."""
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
-            connection_class=Connection,
             min_size=1,
             max_size=size,
             kwargs=_connect_options(url),
@@ -164,7 +131,7 @@ class Database(Session):
     def rows(self, statement: str, params: Params = None) -> list[Row]:
         connection = self._borrow()
         try:
-            return connection.fetch(statement, params)
+            return _fetch(connection, statement, params)
         except _AWAY as error:
             raise self._lost(connection, error) from error
         finally:

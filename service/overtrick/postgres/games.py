@@ -8,8 +8,6 @@ from overtrick.postgres.due_work import OPEN_GAP_MS
 from overtrick.postgres.events import AS_JSON, stored_form
 
 PLAYERS = "(SELECT json_object_agg(seat, player) FROM players WHERE game_id = g.id)"
-CREDENTIAL_IS_LIVE = """(%(credential_id)s::uuid IS NULL
-    OR EXISTS (SELECT FROM live_credentials WHERE id = %(credential_id)s))"""
 
 
 class GameRow(NamedTuple):
@@ -85,7 +83,9 @@ def _stored(columns: Row) -> Stored:
 _LOOK_UP = f"""
     SELECT {NOW_MS}, {OPEN_GAP_MS},
         (SELECT hash FROM events WHERE game_id = g.id AND seq = %(known)s::int),
-        {CREDENTIAL_IS_LIVE}, k.request, k.first_seq, k.last_seq,
+        %(credential_id)s::uuid IS NULL
+            OR EXISTS (SELECT FROM live_credentials WHERE id = %(credential_id)s),
+        k.request, k.first_seq, k.last_seq,
         {_columns("%(known)s::int", "coalesce(%(at)s::int, g.seq)")}
     FROM games g LEFT JOIN idempotency_keys k ON k.game_id = g.id AND k.key = %(key)s
     WHERE g.id = %(game)s"""
@@ -109,16 +109,9 @@ def secret(db: Session, game_id: str) -> bytes:
     return bytes(db.value("SELECT secret FROM games WHERE id = %(game)s", {"game": game_id}))
 
 
-def listed(
-    db: Session,
-    tenant_id: int,
-    filters: dict[str, str],
-    after: int | None,
-    limit: int,
-    newest_first: bool,
-) -> list[tuple[int, Stored]]:
-    """Each with its number. `filters` may have player, status and external_ref."""
-    beyond, order = ("<", "DESC") if newest_first else (">", "ASC")
+def listed(db: Session, tenant_id: int, filters: Json) -> list[tuple[int, Stored]]:
+    """One more than `limit`, each with its number. `filters` is as in `GET /v1/games`."""
+    beyond, order = ("<", "DESC") if filters.get("order") == "newest" else (">", "ASC")
     source, number = "games g", "g.number"
     conditions = ["g.tenant_id = %(tenant)s"]
     conditions += [f"g.{c} = %({c})s" for c in ("status", "external_ref") if c in filters]
@@ -127,14 +120,14 @@ def listed(
         source = f"""(SELECT DISTINCT ON (game_number) game_number, game_id FROM players
                       WHERE tenant_id = %(tenant)s AND player = %(player)s
                       ORDER BY game_number {order}) p JOIN games g ON g.id = p.game_id"""
-    if after is not None:
+    if filters.get("after") is not None:
         conditions.append(f"{number} {beyond} %(after)s")
     rows = db.rows(
         f"""SELECT g.number, {_columns("0", "g.seq")} FROM (
                 SELECT g.* FROM {source} WHERE {" AND ".join(conditions)}
-                ORDER BY {number} {order} LIMIT %(limit)s) g
+                ORDER BY {number} {order} LIMIT %(limit)s + 1) g
             ORDER BY g.number {order}""",
-        {**filters, "tenant": tenant_id, "after": after, "limit": limit},
+        {**filters, "tenant": tenant_id},
     )
     return [(row[0], _stored(row[1:])) for row in rows]
 

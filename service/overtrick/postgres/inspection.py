@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from overtrick.postgres.appending import SET_DERIVED, DerivedColumns
+from overtrick.postgres.appending import DerivedColumns
 from overtrick.postgres.database import Session, rfc3339
 
 
@@ -49,8 +49,9 @@ def rewrite(
     db: Session, game_id: str, was: StoredGame, scripted: bool, columns: DerivedColumns
 ) -> None:
     """Does nothing if the game has moved on since it was read."""
+    derived = ", ".join(f"{column} = %({column})s" for column in DerivedColumns._fields)
     db.rows(
-        f"""UPDATE games SET {SET_DERIVED}, scripted = %(scripted)s, row_version = row_version + 1
+        f"""UPDATE games SET {derived}, scripted = %(scripted)s, row_version = row_version + 1
             WHERE id = %(game)s AND hash = %(was)s AND row_version = %(row_version)s""",
         {**columns._asdict(), "game": game_id, "scripted": scripted}
         | {"was": was.columns.hash, "row_version": was.row_version},

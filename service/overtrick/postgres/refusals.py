@@ -10,15 +10,9 @@ KEPT_AT_EACH_END = 100
 """Of each seat's refusals in a game, so that a flood can bury neither its start nor the latest."""
 
 
-def add(
-    db: Session,
-    game_id: str,
-    seq: int,
-    seat: int | None,
-    actor: str,
-    command: Json,
-    refusal: Refusal,
-) -> None:
+def add(db: Session, game_id: str, seq: int, actor: str, command: Json, refusal: Refusal) -> None:
+    """`command` is its type and fields, with `seat` if it has one."""
+    seat = command.pop("seat", None)
     db.rows(
         """WITH kept AS (
                SELECT id, row_number() OVER (ORDER BY id) AS place, count(*) OVER () AS total

@@ -55,16 +55,13 @@ def rotate(db: Session, webhook_id: str, secret: str, overlap_seconds: int) -> J
     return dict(endpoint)
 
 
-def deliveries(
-    db: Session, webhook_id: str, status: str | None, before: int | None, limit: int
-) -> list[tuple[int, Json]]:
-    """Newest first, each with its number."""
+def deliveries(db: Session, webhook_id: str, query: Json) -> list[tuple[int, Json]]:
+    """One more than `limit`, newest first, each with its number."""
     rows = db.rows(
         f"""SELECT number, {_DELIVERY} FROM deliveries WHERE webhook_id = %(id)s
-            AND number < %(before)s::bigint AND status = coalesce(%(status)s, status)
-            ORDER BY number DESC LIMIT %(limit)s""",
-        {"id": webhook_id, "status": status, "limit": limit}
-        | {"before": 2**63 - 1 if before is None else before},
+            AND number < coalesce(%(after)s::bigint, 9e18::bigint)
+            AND status = coalesce(%(status)s, status) ORDER BY number DESC LIMIT %(limit)s + 1""",
+        {"id": webhook_id, "status": None, "after": None} | query,
     )
     return [(number, delivery) for number, delivery in rows]
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Generator
 
 from overtrick.aliases import Json
-from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, unauthorized
 from overtrick.app.notifier import Waiter
 from overtrick.app.queries import Reading
@@ -19,8 +18,8 @@ _STREAM_PAGE = 200
 class Watch:
     """A place among the process's waiters, from when it is made until it is closed."""
 
-    def __init__(self, service: Service, caller: Caller, reading: Reading, after: int) -> None:
-        notifier, most = service.notifier, service.settings.max_waiters
+    def __init__(self, service: Service, reading: Reading, after: int) -> None:
+        notifier, most, caller = service.notifier, service.settings.max_waiters, reading.caller
         # One player cannot use up the places, nor one tenant's key or a crowd's token all of them.
         share = most // 2 if caller.seat is None else most // 40
         if notifier.waiting(caller.id) >= max(1, share):
@@ -31,7 +30,7 @@ class Watch:
             raise Problem("unavailable", "This server has no room for another stream or long poll.")
         self._service, self._reading = service, reading
         self._waiter = Waiter(reading.row.id, caller.id, after)
-        self._caller, self._open = caller, True
+        self._open = True
         notifier.add(self._waiter)
         metrics.WAITERS.inc()
 
@@ -44,7 +43,7 @@ class Watch:
     def poll(self, limit: int, seconds: float) -> Json:
         give_up = time.monotonic() + seconds
         while True:
-            page = events_page(self._service, self._caller, self._reading, self._waiter.seq, limit)
+            page = events_page(self._service, self._reading, self._waiter.seq, limit)
             left = give_up - time.monotonic()
             if page["events"] or left <= 0 or self._service.notifier.closed.is_set():
                 return page
@@ -54,7 +53,7 @@ class Watch:
         """Events in batches, and an empty batch for each heartbeat, up to the game's end."""
         service, reading, waiter = self._service, self._reading, self._waiter
         while not service.notifier.closed.is_set():
-            page = events_page(service, self._caller, reading, waiter.seq, _STREAM_PAGE)
+            page = events_page(service, reading, waiter.seq, _STREAM_PAGE)
             if page["events"]:
                 waiter.seq, last_type = page["events"][-1]["seq"], page["events"][-1]["type"]
                 yield page["events"]
@@ -66,8 +65,8 @@ class Watch:
                 yield []
 
 
-def events_page(service: Service, caller: Caller, reading: Reading, after: int, limit: int) -> Json:
-    stored = events.following(service.db, reading.row.id, after, limit + 1, caller.id)
+def events_page(service: Service, reading: Reading, after: int, limit: int) -> Json:
+    stored = events.following(service.db, reading.row.id, after, limit + 1, reading.caller.id)
     if stored is None:
         raise unauthorized()
     if reading.at:

@@ -22,10 +22,9 @@ def next_automatic_event(game: Game, shuffler: Shuffler) -> events.Event | None:
         return None
     if hand is None:
         return _deal(game, 1, game.setup.dealer, shuffler)
-    if True in hand.withheld:
-        for seat, withheld in enumerate(hand.withheld):
-            if withheld and hand.blind[seat]:
-                return events.CardsSeen(seat, tuple(names(hand.held[seat])))
+    for seat, withheld in enumerate(hand.withheld):
+        if withheld and hand.blind[seat]:
+            return events.CardsSeen(seat, tuple(names(hand.held[seat])))
     if to_act(hand) is not None:
         return None
     if hand.trick:

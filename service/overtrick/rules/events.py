@@ -5,6 +5,7 @@ codec, the verifier and the spec follow from that. A field with a default is sto
 differs from it, which is how a later release adds one; so no field of format 1 has a default.
 """
 
+from dataclasses import fields
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
@@ -43,6 +44,8 @@ class ClockSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     stored_as: ClassVar[str]
     version: ClassVar[int] = 1
+    asked_by: ClassVar[type[Command] | None] = None
+    """None if only the referee writes it. The event has each of the command's fields."""
 
     @staticmethod
     def upcast(version: int, data: Json) -> Json:
@@ -50,8 +53,9 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         raise ValueError(f"there is no version {version}")
 
     def command(self) -> Command | None:
-        """What somebody asked for. None if only the referee writes this event."""
-        return None
+        """What somebody must have asked for, if this event is genuine."""
+        kind = self.asked_by
+        return kind(**{f.name: getattr(self, f.name) for f in fields(kind)}) if kind else None
 
 
 class GameCreated(Event, frozen=True):
@@ -90,18 +94,14 @@ class GameCreated(Event, frozen=True):
 
 class EntropyAdded(Event, frozen=True):
     stored_as = "entropy_added"
+    asked_by = commands.AddEntropy
     seat: Seat
     sha256: Sha256
-
-    def command(self) -> Command:
-        return commands.AddEntropy(self.seat, self.sha256)
 
 
 class GameStarted(Event, frozen=True):
     stored_as = "game_started"
-
-    def command(self) -> Command:
-        return commands.Start()
+    asked_by = commands.Start
 
 
 class HandDealt(Event, frozen=True):
@@ -123,51 +123,41 @@ class HandDealt(Event, frozen=True):
 
 class CardDrawn(Event, frozen=True):
     stored_as = "card_drawn"
+    asked_by = commands.Draw
     seat: Seat
     keep: bool
     card: Annotated[Card, HIDDEN]
     discarded: Annotated[Card, HIDDEN]
 
-    def command(self) -> Command:
-        return commands.Draw(self.seat, self.keep)
-
 
 class CardsSeen(Event, frozen=True):
     stored_as = "cards_seen"
+    asked_by = commands.Look
     seat: Seat
     cards: Annotated[Cards, HIDDEN]
-
-    def command(self) -> Command:
-        return commands.Look(self.seat)
 
 
 class BidMade(Event, frozen=True):
     stored_as = "bid_made"
+    asked_by = commands.Bid
     seat: Seat
     tricks: Count
     blind: bool
 
-    def command(self) -> Command:
-        return commands.Bid(self.seat, self.tricks, self.blind)
-
 
 class CardsPassed(Event, frozen=True):
     stored_as = "cards_passed"
+    asked_by = commands.Pass
     seat: Seat
     to: Seat
     cards: Annotated[Cards, HIDDEN]
 
-    def command(self) -> Command:
-        return commands.Pass(self.seat, self.cards)
-
 
 class CardPlayed(Event, frozen=True):
     stored_as = "card_played"
+    asked_by = commands.Play
     seat: Seat
     card: Card
-
-    def command(self) -> Command:
-        return commands.Play(self.seat, self.card)
 
 
 class TrickWon(Event, frozen=True):
@@ -184,25 +174,19 @@ class HandScored(Event, frozen=True):
 
 class ControllerChanged(Event, frozen=True):
     stored_as = "controller_changed"
+    asked_by = commands.ChangeController
     seat: Seat
     bot: str | None
-
-    def command(self) -> Command:
-        return commands.ChangeController(self.seat, self.bot)
 
 
 class GamePaused(Event, frozen=True):
     stored_as = "game_paused"
-
-    def command(self) -> Command:
-        return commands.Pause()
+    asked_by = commands.Pause
 
 
 class GameResumed(Event, frozen=True):
     stored_as = "game_resumed"
-
-    def command(self) -> Command:
-        return commands.Resume()
+    asked_by = commands.Resume
 
 
 class GameEnded(Event, frozen=True):

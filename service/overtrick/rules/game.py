@@ -1,12 +1,11 @@
 """The state of a game, folded from its events."""
 
-import copy
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Self
 
 from overtrick.rules import events, turns
 from overtrick.rules.cards import bits
+from overtrick.rules.copying import Copyable
 from overtrick.rules.hand import Hand
 from overtrick.rules.setup import Setup
 
@@ -18,7 +17,7 @@ class Status(StrEnum):
     ENDED = "ended"
 
 
-class Game:
+class Game(Copyable):
     def __init__(self, setup: Setup, bots: Sequence[str | None] | None = None) -> None:
         self.setup, self.rules = setup, setup.rules
         self.status = Status.WAITING
@@ -31,12 +30,6 @@ class Game:
         self.handovers = [0] * self.rules.players
         """How often each seat has been handed to a bot since the last deal."""
         self.result: events.GameEnded | None = None
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin.bots, twin.entropy, twin.handovers = self.bots[:], self.entropy[:], self.handovers[:]
-        twin.hand = self.hand and self.hand.copy()
-        return twin
 
     @property
     def to_act(self) -> int | None:
@@ -84,9 +77,8 @@ class Game:
 
     def _deal(self, dealt: events.HandDealt) -> None:
         held = [bits(cards) for cards in dealt.cards]
-        self.hand = Hand.dealt(
-            self.rules, dealt.hand, dealt.dealer, held, dealt.stock or (), dealt.withheld
-        )
+        stock, withheld = list(dealt.stock or ()), list(dealt.withheld)
+        self.hand = Hand(self.rules, dealt.hand, dealt.dealer, held, stock, withheld)
         self.status, self.scored, self.turn = Status.ACTIVE, False, dealt.turn
         self.scores, self.bags = dealt.scores, dealt.bags
         self.bots, self.entropy = list(dealt.bots), list(dealt.entropy)

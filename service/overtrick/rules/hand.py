@@ -1,52 +1,37 @@
 """What has happened in one hand. It only records: whose turn it is comes from `turns`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
 
 from overtrick.rules.cards import ALL_BUT, BIT, CardSet, bits
+from overtrick.rules.copying import Copyable
 from overtrick.rules.options import Rules
 
 
-@dataclass(slots=True)
-class Hand:
+@dataclass
+class Hand(Copyable):
     rules: Rules
     number: int
     dealer: int
     held: list[CardSet]
     stock: list[str]
     withheld: list[bool]
-    bids: list[int | None]
-    blind: list[bool]
-    tricks: list[int]
+    bids: list[int | None] = field(init=False)
+    blind: list[bool] = field(init=False)
+    tricks: list[int] = field(init=False)
     """By seat, how many it has won."""
-    plays: list[str]
+    plays: list[str] = field(default_factory=list)
     """The cards of the finished tricks, in the order played."""
-    trick: list[str]
-    played_by: list[int]
+    trick: list[str] = field(default_factory=list)
+    played_by: list[int] = field(default_factory=list)
     """The seat that played each card of `plays`, and then of `trick`."""
-    winners: list[int]
+    winners: list[int] = field(default_factory=list)
     passes: int = 0
     played: CardSet = 0
 
-    @classmethod
-    def dealt(
-        cls,
-        rules: Rules,
-        number: int,
-        dealer: int,
-        held: Sequence[CardSet],
-        stock: Sequence[str] = (),
-        withheld: Sequence[bool] = (),
-    ) -> Self:
-        seats = rules.players
-        cards = list(held), list(stock), list(withheld or [False] * seats)
-        by_seat: tuple[list[int | None], list[bool]] = [None] * seats, [False] * seats
-        return cls(rules, number, dealer, *cards, *by_seat, [0] * seats, [], [], [], [])
-
-    def copy(self) -> "Hand":
-        values = [getattr(self, name) for name in self.__slots__]
-        return Hand(*[value.copy() if type(value) is list else value for value in values])  # type: ignore[arg-type]
+    def __post_init__(self) -> None:
+        seats = self.rules.players
+        self.bids, self.blind, self.tricks = [None] * seats, [False] * seats, [0] * seats
 
     @property
     def played_out(self) -> bool:

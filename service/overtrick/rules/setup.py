@@ -11,6 +11,8 @@ from overtrick.rules.options import MAX_POINTS, REVISION, Rules
 from overtrick.rules.scoring import count
 from overtrick.rules.variants import DEFAULT_VARIANT, InvalidSetup, resolve_rules
 
+_BySide = Sequence[int] | None
+
 
 class Deal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Cards by seat; or, where seats draw, a stock with its top card first."""
@@ -56,28 +58,21 @@ def check_seat(rules: Rules, seat: int, field: str) -> None:
         raise InvalidSetup(field, f"{field} must be from 0 to {rules.players - 1} at this table.")
 
 
-def totals_and_bags(
-    rules: Rules, scores: Sequence[int] | None, bags: Sequence[int] | None
-) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def totals_and_bags(rules: Rules, scores: _BySide, bags: _BySide) -> tuple[tuple[int, ...], ...]:
     """Each side's total and count of bags, which default to 0."""
     most_bags = MAX_POINTS if rules.bag_limit is None else rules.bag_limit - 1
-    return (
-        _by_side(rules, "scores", scores, -MAX_POINTS, MAX_POINTS),
-        _by_side(rules, "bags", bags, 0, most_bags),
-    )
+    totals = _by_side(rules, "scores", scores, -MAX_POINTS, MAX_POINTS)
+    return totals, _by_side(rules, "bags", bags, 0, most_bags)
 
 
-def _by_side(
-    rules: Rules, field: str, values: Sequence[int] | None, least: int, most: int
-) -> tuple[int, ...]:
+def _by_side(rules: Rules, field: str, values: _BySide, least: int, most: int) -> tuple[int, ...]:
     sides = len(rules.sides)
     if values is None:
         return (0,) * sides
     if len(values) != sides:
         raise InvalidSetup(field, f"{field} needs one number for each of the {sides} sides.")
-    for value in values:
-        if type(value) is not int or not least <= value <= most:
-            raise InvalidSetup(field, f"{field} must be whole numbers from {least} to {most}.")
+    if not all(type(value) is int and least <= value <= most for value in values):
+        raise InvalidSetup(field, f"{field} must be whole numbers from {least} to {most}.")
     return tuple(values)
 
 

@@ -42,7 +42,7 @@ def resolve_rules(variant: str, overrides: Mapping[str, Any], revision: int = RE
         raise InvalidSetup("variant", message)
     for name, value in overrides.items():
         _check_value(name, value)
-    rules = _rules(revision=revision, **{**VARIANTS[variant], **overrides})
+    rules = shared_rules(revision=revision, **{**VARIANTS[variant], **overrides})
     _check_consistent(rules)
     return rules
 
@@ -58,10 +58,10 @@ def stored_rules(variant: str, options: Mapping[str, Any], revision: int) -> Rul
             raise NewerFormat(f"the game uses the option {name[:40]!a}")
         if isinstance(value, str) and value not in (OPTIONS[name].values or [value]):
             raise NewerFormat(f"the game sets {name} to {value[:40]!a}")
-    return _rules(revision=revision, **options)
+    return shared_rules(revision=revision, **options)
 
 
-_rules = lru_cache(maxsize=256, typed=True)(Rules)
+shared_rules = lru_cache(maxsize=256, typed=True)(Rules)
 """Games with the same options share one `Rules`, and so its deck and its cached answers."""
 
 

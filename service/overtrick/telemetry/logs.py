@@ -50,5 +50,6 @@ def configure(level: str) -> None:
     logging.captureWarnings(True)
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
     logging.raiseExceptions = logging.logThreads = logging.logMultiprocessing = False
+    logging._srcfile = None  # As the logging HOWTO advises, where the caller's line is not logged.
     sys.excepthook = lambda kind, error, trace: failure("the process failed", error)
-    _log.setLevel(level)
+    _log.setLevel(level.upper())

@@ -65,8 +65,7 @@ def rotate(service: Service, caller: Caller, webhook_id: str, overlap_seconds: i
 
 def deliveries(service: Service, caller: Caller, webhook_id: str, query: Json) -> Json:
     endpoint(service, caller, webhook_id)
-    status, after, limit = query.get("status"), query.get("after"), query["limit"]
-    found = webhooks.deliveries(service.db, webhook_id, status, after, limit + 1)
+    found, limit = webhooks.deliveries(service.db, webhook_id, query), query["limit"]
     return {
         "deliveries": [delivery for _, delivery in found[:limit]],
         "next": str(found[limit - 1][0]) if len(found) > limit else None,

@@ -1,27 +1,23 @@
-"""Audit: evidence of our games, and verdicts on anyone's."""
+"""Evidence of games played here, and verdicts on those played elsewhere."""
 
 from flask import Response, request
 
 from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint
 from overtrick.api.auth import authenticated
-from overtrick.api.routes.games import as_viewer
+from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import evidence as schemas
 from overtrick.api.schemas import games, requests
 from overtrick.api.schemas.queries import HistoryRead
 from overtrick.app import audits, evidence, queries
 from overtrick.app.access import SCOPES, Caller
+from overtrick.app.queries import Reading
 from overtrick.app.service import Service
 from overtrick.notation.json_form import to_json
 from overtrick.notation.lines import MAX_CHARACTERS
 from overtrick.notation.text_writer import to_text
 
-blueprint = Blueprint(
-    "audit",
-    __name__,
-    url_prefix="/v1",
-    description="Evidence of games played here, and verdicts on those played elsewhere.",
-)
+blueprint = Blueprint("audit", __name__, url_prefix="/v1", description=__doc__)
 
 _SHEET = "variant: partnership\n\nhand 1\ndealer: 3\nbids: 4 nil 3 5\ntricks won: 5 0 4 4\n"
 _HAND = {"bids": [4, 0, 3, 5], "tricks": [5, 0, 4, 4], "scores": [120, 45], "bags": [8, 2]}
@@ -40,16 +36,14 @@ _ANY_FILE = {
 
 
 @blueprint.get("/games/<id>/bundle")
-@authenticated()
-@as_viewer
-@blueprint.response(200, schemas.Bundle)
+@reads_game(schemas.Bundle)
 @blueprint.alt_response(409, "Problem409")
-def get_bundle(service: Service, caller: Caller, query: Json, id: str) -> Json:
+def get_bundle(service: Service, reading: Reading) -> Json:
     """Take an ended game's evidence, for `overtrick verify`.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    return evidence.bundle(service, caller, queries.begin(service, caller, id, query))
+    return evidence.bundle(service, reading)
 
 
 @blueprint.get("/games/<id>/history")
@@ -63,23 +57,21 @@ def get_history(service: Service, caller: Caller, query: Json, id: str) -> Json 
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    history = evidence.history(service, caller, queries.begin(service, caller, id, query))
+    history = evidence.history(service, queries.begin(service, caller, id, query))
     if query.get("format") == "text":
         return Response(to_text(history), mimetype="text/plain")
     return to_json(history)
 
 
 @blueprint.get("/games/<id>/refusals")
-@authenticated()
-@as_viewer
-@blueprint.response(200, schemas.Refusals)
-def list_refusals(service: Service, caller: Caller, query: Json, id: str) -> Json:
+@reads_game(schemas.Refusals)
+def list_refusals(service: Service, reading: Reading) -> Json:
     """List the commands that the game refused.
 
     They show what a seat holds, so until the game is disclosed they need the scope `play`. The
     first 100 and the latest 100 of each seat are kept.
     """
-    return evidence.refused_commands(service, caller, queries.begin(service, caller, id, query))
+    return evidence.refused_commands(service, reading)
 
 
 @blueprint.post("/audits")

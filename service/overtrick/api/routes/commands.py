@@ -1,4 +1,4 @@
-"""Commands: a seat's moves, and the running of a table."""
+"""A seat's moves, and the running of a table. Each is answered after its commit."""
 
 import hashlib
 from collections.abc import Callable
@@ -15,12 +15,7 @@ from overtrick.app.commands import CommandRequest, submit
 from overtrick.app.service import Service
 from overtrick.rules import commands
 
-blueprint = Blueprint(
-    "commands",
-    __name__,
-    url_prefix="/v1/games/<id>",
-    description="A seat's moves, and the running of a table. Each is answered after its commit.",
-)
+blueprint = Blueprint("commands", __name__, url_prefix="/v1/games/<id>", description=__doc__)
 
 Asked = tuple[type[commands.Command], Json]
 """A command's class, and its fields except for `seat`."""

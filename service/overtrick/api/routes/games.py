@@ -1,15 +1,17 @@
-"""Games: creating them, and reading them as any viewer at any moment."""
+"""Creating games, and reading them as any viewer at any moment."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import wraps
+from typing import Any
 
 import orjson
 from flask import Response, g
-from marshmallow import EXCLUDE
+from marshmallow import EXCLUDE, Schema
 
 from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint, idempotency_key, takes_idempotency_key
-from overtrick.api.auth import authenticated
+from overtrick.api.auth import View, authenticated
 from overtrick.api.responses import no_content
 from overtrick.api.schemas import games, requests
 from overtrick.api.schemas.queries import (
@@ -22,17 +24,12 @@ from overtrick.api.schemas.queries import (
 from overtrick.app import creation, queries
 from overtrick.app.access import SCOPES, Caller
 from overtrick.app.errors import Problem, invalid
+from overtrick.app.queries import Reading
 from overtrick.app.service import Service, Unavailable
 from overtrick.realtime import waiting
 from overtrick.rules.variants import NewerFormat
 
-blueprint = Blueprint(
-    "games",
-    __name__,
-    url_prefix="/v1/games",
-    description="Creating games, and reading them as any viewer at any moment.",
-)
-as_viewer = blueprint.arguments(GameRead(), location="query")
+blueprint = Blueprint("games", __name__, url_prefix="/v1/games", description=__doc__)
 
 _NEW_GAME = {
     "variant": "partnership",
@@ -42,6 +39,22 @@ _NEW_GAME = {
     "clock": {"turn_seconds": 20, "bank_seconds": 60, "on_timeout": "autoplay"},
 }
 _MADE_BEFORE = "The same request, with this `external_ref`, made the game before."
+
+
+def reads_game(answer: type[Schema]) -> Callable[[View], View]:
+    """For a route that takes `as` and `at`. Its view is given the `Reading` that they allow."""
+
+    def decorate(read: View) -> View:
+        @authenticated()
+        @blueprint.arguments(GameRead(), location="query")
+        @blueprint.response(200, answer)
+        @wraps(read)
+        def view(service: Service, caller: Caller, query: Json, id: str, **path: int) -> Any:
+            return read(service, queries.begin(service, caller, id, query), **path)
+
+        return view
+
+    return decorate
 
 
 @blueprint.post("")
@@ -66,13 +79,12 @@ def create_game(service: Service, caller: Caller, body: Json) -> tuple[Json, int
 @blueprint.response(200, games.GamePage)
 def list_games(service: Service, caller: Caller, query: Json) -> Json:
     """List the tenant's games, as a spectator sees them."""
-    after, limit, order = query.pop("after", None), query.pop("limit"), query.pop("order", "oldest")
-    return queries.list_games(service, caller, query, after, limit, order)
+    return queries.list_games(service, caller, query)
 
 
 @blueprint.get("/<id>")
 @authenticated()
-@as_viewer
+@blueprint.arguments(GameRead(), location="query")
 @blueprint.response(200, games.Game)
 def get_game(service: Service, caller: Caller, query: Json, id: str) -> Json:
     """Read a game.
@@ -83,39 +95,31 @@ def get_game(service: Service, caller: Caller, query: Json, id: str) -> Json:
 
 
 @blueprint.get("/<id>/hands")
-@authenticated()
-@as_viewer
-@blueprint.response(200, games.Hands)
-def list_hands(service: Service, caller: Caller, query: Json, id: str) -> Json:
+@reads_game(games.Hands)
+def list_hands(service: Service, reading: Reading) -> Json:
     """List a game's hands."""
-    return queries.hands(service, queries.begin(service, caller, id, query))
+    return queries.hands(service, reading)
 
 
 @blueprint.get("/<id>/hands/<hand>")
-@authenticated()
-@as_viewer
-@blueprint.response(200, games.Hand)
-def get_hand(service: Service, caller: Caller, query: Json, id: str, hand: int) -> Json:
+@reads_game(games.Hand)
+def get_hand(service: Service, reading: Reading, hand: int) -> Json:
     """Read one hand."""
-    return queries.hand(service, queries.begin(service, caller, id, query), hand)
+    return queries.hand(service, reading, hand)
 
 
 @blueprint.get("/<id>/hands/<hand>/tricks")
-@authenticated()
-@as_viewer
-@blueprint.response(200, games.Tricks)
-def list_tricks(service: Service, caller: Caller, query: Json, id: str, hand: int) -> Json:
+@reads_game(games.Tricks)
+def list_tricks(service: Service, reading: Reading, hand: int) -> Json:
     """List a hand's tricks."""
-    return queries.tricks(service, queries.begin(service, caller, id, query), hand)
+    return queries.tricks(service, reading, hand)
 
 
 @blueprint.get("/<id>/scores")
-@authenticated()
-@as_viewer
-@blueprint.response(200, games.Scores)
-def get_scores(service: Service, caller: Caller, query: Json, id: str) -> Json:
+@reads_game(games.Scores)
+def get_scores(service: Service, reading: Reading) -> Json:
     """Read the score sheet, with each line's reason."""
-    return queries.scores(service, queries.begin(service, caller, id, query))
+    return queries.scores(service, reading)
 
 
 @blueprint.get("/<id>/events")
@@ -130,9 +134,9 @@ def list_events(service: Service, caller: Caller, query: Json, id: str) -> Json:
     """
     read, after, limit = queries.begin(service, caller, id, query), query["after"], query["limit"]
     if not query["wait"] or read.is_over_after(after):
-        return waiting.events_page(service, caller, read, after, limit)
+        return waiting.events_page(service, read, after, limit)
     g.waited = True
-    with closing(waiting.Watch(service, caller, read, after)) as watch:
+    with closing(waiting.Watch(service, read, after)) as watch:
         return watch.poll(limit, query["wait"])
 
 
@@ -162,7 +166,7 @@ def stream_events(
         return no_content()
     if after > read.row.seq:
         raise invalid("after", f"The game's last event is {read.row.seq}.")
-    watch = waiting.Watch(service, caller, read, after)
+    watch = waiting.Watch(service, read, after)
     response = Response(_messages(watch), content_type="text/event-stream")
     response.headers["X-Accel-Buffering"] = "no"
     response.call_on_close(watch.close)

@@ -11,7 +11,6 @@ from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint
 from overtrick.api.schemas import evidence, platform
 from overtrick.app.errors import Problem, no_such
-from overtrick.app.service import Service
 from overtrick.rules.options import DEFAULTS, OPTIONS
 from overtrick.rules.variants import VARIANTS, resolve_rules
 from overtrick.shipped import shipped
@@ -29,11 +28,6 @@ _POLICY = (
     "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _read = cache(Path.read_bytes)
-
-
-def _service() -> Service:
-    service: Service = current_app.extensions["overtrick"]
-    return service
 
 
 def _file(*media_types: str) -> Any:
@@ -77,7 +71,7 @@ def _described(name: str) -> Json:
 @blueprint.response(200, evidence.KeySet)
 def get_keys() -> Json:
     """Read the public keys that results are signed with, retired ones included."""
-    return _service().keys.jwks()
+    return dict(current_app.extensions["overtrick"].keys.jwks())
 
 
 @blueprint.get("/healthz")
@@ -91,7 +85,7 @@ def get_health() -> Json:
 @blueprint.response(200, platform.Health)
 def get_readiness() -> Json:
     """Learn whether the database answers and has the right schema."""
-    if fault := _service().fault():
+    if fault := current_app.extensions["overtrick"].fault():
         raise Problem("unavailable", f"Not ready: {fault}.")
     return {"status": "ready"}
 
@@ -100,7 +94,7 @@ def get_readiness() -> Json:
 @_file("text/plain")
 def get_metrics() -> Response:
     """Read Prometheus metrics, added up over this instance's processes."""
-    exposition = metrics.exposition(_service().backlog())
+    exposition = metrics.exposition(current_app.extensions["overtrick"].backlog())
     return Response(exposition, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 

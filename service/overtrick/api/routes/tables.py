@@ -1,4 +1,4 @@
-"""Running tables: tokens, results and erasure."""
+"""Tokens, results and erasure."""
 
 from flask import Response
 
@@ -6,17 +6,16 @@ from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint
 from overtrick.api.auth import authenticated
 from overtrick.api.responses import no_content
-from overtrick.api.routes.games import as_viewer
+from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import platform, requests
 from overtrick.api.schemas.evidence import Result, ResultPage
 from overtrick.api.schemas.queries import FeedRead
-from overtrick.app import credentials, evidence, queries
+from overtrick.app import credentials, evidence
 from overtrick.app.access import Caller
+from overtrick.app.queries import Reading
 from overtrick.app.service import Service
 
-blueprint = Blueprint(
-    "tables", __name__, url_prefix="/v1", description="Tokens, results and erasure."
-)
+blueprint = Blueprint("tables", __name__, url_prefix="/v1", description=__doc__)
 
 
 @blueprint.post("/games/<id>/tokens")
@@ -45,13 +44,11 @@ def revoke_token(service: Service, caller: Caller, id: str, token_id: str) -> Re
 
 
 @blueprint.get("/games/<id>/result")
-@authenticated()
-@as_viewer
-@blueprint.response(200, Result)
+@reads_game(Result)
 @blueprint.alt_response(409, "Problem409")
-def get_result(service: Service, caller: Caller, query: Json, id: str) -> Json:
+def get_result(service: Service, reading: Reading) -> Json:
     """Read an ended game's signed result."""
-    return evidence.result(service, queries.begin(service, caller, id, query))
+    return evidence.result(service, reading)
 
 
 @blueprint.get("/results")

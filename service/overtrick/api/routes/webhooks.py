@@ -1,4 +1,4 @@
-"""Webhooks: endpoints, their deliveries, and their secrets."""
+"""Endpoints, their deliveries, and their secrets."""
 
 from flask import Response
 
@@ -13,12 +13,7 @@ from overtrick.app.pending import WebhookType
 from overtrick.app.service import Service
 from overtrick.webhooks import endpoints
 
-blueprint = Blueprint(
-    "webhooks",
-    __name__,
-    url_prefix="/v1/webhooks",
-    description="Endpoints, their deliveries, and their secrets.",
-)
+blueprint = Blueprint("webhooks", __name__, url_prefix="/v1/webhooks", description=__doc__)
 
 _NEW_WEBHOOK = {"url": "https://platform.example/hooks/overtrick", "events": ["game.ended"]}
 

@@ -15,19 +15,19 @@ Rules = Answer.from_dict(f.option_fields(in_request=False), name="Rules")
 
 
 @cache
-def schema_of(kind: type[Struct]) -> type[Schema]:
+def schema_of(kind: type[Struct], name: str = "") -> type[Schema]:
     described = inspect.type_info(kind)
     assert isinstance(described, inspect.StructType)
     fields = {each.name: _field(each.type) for each in described.fields}
     for each in described.fields:
         fields[each.name].required = each.required
-    return Answer.from_dict(fields, name=kind.__name__ + "Data" * issubclass(kind, Event))
+    return Answer.from_dict(fields, name=name or kind.__name__ + "Data" * issubclass(kind, Event))
 
 
-def _field(kind: inspect.Type, about: str | None = None, null: bool = False) -> f.AnyField:
+def _field(kind: inspect.Type, about: str = "", null: bool = False) -> f.Field:
     match kind:
         case inspect.Metadata():
-            about = (kind.extra_json_schema or {}).get("description")
+            about = (kind.extra_json_schema or {}).get("description", "")
             return _field(kind.type, about, null or "hidden" in (kind.extra or {}))
         case inspect.UnionType(types=(value, inspect.NoneType())):
             return _field(value, about, null=True)
@@ -40,7 +40,7 @@ def _field(kind: inspect.Type, about: str | None = None, null: bool = False) -> 
                 f.card(about, null=null) if pattern == CARD_PATTERN else f.string(about, null=null)
             )
         case inspect.EnumType(cls=choices):
-            return f.open_choice([each.value for each in choices], about or "", null=null)
+            return f.open_choice([each.value for each in choices], about, null=null)
         case inspect.VarTupleType():
             return f.many(_field(kind.item_type), about, null=null)
         case inspect.StructType():

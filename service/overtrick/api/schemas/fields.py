@@ -6,12 +6,13 @@ from typing import Any
 
 from marshmallow import INCLUDE, Schema, ValidationError, fields, validate
 
+from overtrick.aliases import Json
 from overtrick.notation import words
 from overtrick.rules.cards import BIT, CARD_PATTERN, CARDS
 from overtrick.rules.options import DEFAULTS, FORMAT_1_OPTIONS, OPTIONS
 
 MAX_TEXT = 255
-AnyField = fields.Field[Any]
+Field = fields.Field[Any]
 
 
 class Answer(Schema):
@@ -25,9 +26,10 @@ class Answer(Schema):
         return obj
 
 
-def _options(about: str | None, null: bool, optional: bool, **metadata: Any) -> dict[str, Any]:
+def _options(about: str, null: bool = False, optional: bool = False, **more: Any) -> Json:
+    """`more` goes into the spec as it is."""
     described = {"description": about} if about else {}
-    return {"allow_none": null, "required": not optional, "metadata": described | metadata}
+    return {"allow_none": null, "required": not optional, "metadata": described | more}
 
 
 class _Boolean(fields.Boolean):
@@ -79,94 +81,69 @@ class Ref(fields.Field[Any]):
         self.schema_name = name
 
 
-def integer(
-    about: str | None = None,
-    least: int | None = None,
-    most: int | None = None,
-    *,
-    null: bool = False,
-    optional: bool = False,
-) -> AnyField:
+def integer(about: str = "", least: int | None = None, most: int | None = None, **o: Any) -> Field:
+    """Here and below, `o` is for `_options`."""
     checks = [validate.Range(least, most)] if least is not None or most is not None else []
-    messages: dict[str, Any] = {"invalid": "Must be a whole number, without quotes."}
-    return fields.Integer(
-        strict=True, validate=checks, error_messages=messages, **_options(about, null, optional)
-    )
+    says: Json = {"invalid": "Must be a whole number, without quotes."}
+    return fields.Integer(strict=True, validate=checks, error_messages=says, **_options(about, **o))
 
 
-def query_integer(about: str, least: int, most: int, default: int | None = None) -> AnyField:
-    preset: dict[str, Any] = {} if default is None else {"load_default": default}
+def query_integer(about: str, least: int, most: int, default: int | None = None) -> Field:
+    preset: Json = {} if default is None else {"load_default": default}
     return _Digits(validate=validate.Range(least, most), metadata={"description": about}, **preset)
 
 
-def boolean(about: str | None = None, *, optional: bool = False) -> AnyField:
-    return _Boolean(**_options(about, False, optional))
+def boolean(about: str = "", **o: Any) -> Field:
+    return _Boolean(**_options(about, **o))
 
 
-def string(
-    about: str | None = None, *, null: bool = False, optional: bool = False, **metadata: Any
-) -> AnyField:
-    return fields.String(**_options(about, null, optional, **metadata))
+def string(about: str = "", **o: Any) -> Field:
+    return fields.String(**_options(about, **o))
 
 
-def text(
-    about: str, most: int = MAX_TEXT, *, null: bool = False, optional: bool = False
-) -> AnyField:
+def text(about: str, most: int = MAX_TEXT, **o: Any) -> Field:
     """Free text from a user."""
-    return _Text(validate=validate.Length(1, most), **_options(about, null, optional))
+    return _Text(validate=validate.Length(1, most), **_options(about, **o))
 
 
-def choice(
-    values: Iterable[str], about: str | None = None, *, null: bool = False, optional: bool = False
-) -> AnyField:
-    return fields.String(
-        validate=validate.OneOf([*map(str, values)]), **_options(about, null, optional)
-    )
+def choice(values: Iterable[str], about: str = "", **o: Any) -> Field:
+    return fields.String(validate=validate.OneOf([*map(str, values)]), **_options(about, **o))
 
 
-def open_choice(values: Iterable[str], about: str = "", *, null: bool = False) -> AnyField:
+def open_choice(values: Iterable[str], about: str = "", **o: Any) -> Field:
     """No enum, so that a generated client does not fail on a value added later."""
     known = ", ".join(f"`{value}`" for value in values)
-    return string(f"{about} One of {known}; later releases may add more.".strip(), null=null)
+    return string(f"{about} One of {known}; later releases may add more.".strip(), **o)
 
 
-def moment(about: str | None = None, *, null: bool = False) -> AnyField:
-    return string(about, null=null, format="date-time")
+def moment(about: str = "", **o: Any) -> Field:
+    return string(about, format="date-time", **o)
 
 
-def card(about: str | None = None, *, null: bool = False) -> AnyField:
-    return _Card(**_options(about, null, False, pattern=CARD_PATTERN))
+def card(about: str = "", **o: Any) -> Field:
+    return _Card(**_options(about, pattern=CARD_PATTERN, **o))
 
 
-def many(
-    item: AnyField | type[Schema],
-    about: str | None = None,
-    most: int | None = None,
-    *,
-    null: bool = False,
-    optional: bool = False,
-) -> AnyField:
+def many(item: Field | type[Schema], about: str = "", most: int = 0, **o: Any) -> Field:
     inner = item if isinstance(item, fields.Field) else fields.Nested(item)
-    limit = {} if most is None else {"maxItems": most}
-    return _List(inner, **_options(about, null, optional, **limit))
+    o |= {"maxItems": most} if most else {}
+    return _List(inner, **_options(about, **o))
 
 
-def cards(about: str | None = None, *, null: bool = False, optional: bool = False) -> AnyField:
-    return many(card(), about, len(CARDS), null=null, optional=optional)
+def cards(about: str = "", **o: Any) -> Field:
+    return many(card(), about, len(CARDS), **o)
 
 
-def nested(
-    schema: type[Schema], about: str | None = None, *, null: bool = False, optional: bool = False
-) -> AnyField:
-    return fields.Nested(schema, **_options(about, null, optional))
+def nested(schema: type[Schema], about: str = "", **o: Any) -> Field:
+    return fields.Nested(schema, **_options(about, **o))
 
 
-def anything(about: str, *, optional: bool = False) -> AnyField:
+def anything(about: str, **o: Any) -> Field:
     """An object of any shape."""
-    return fields.Dict(**_options(about, False, optional))
+    return fields.Dict(**_options(about, **o))
 
 
-def option_fields(*, in_request: bool) -> dict[str, AnyField]:
+def option_fields(*, in_request: bool) -> dict[str, Field]:
     made = {}
     for name, option in OPTIONS.items():
         about, optional = option.description, in_request or name not in FORMAT_1_OPTIONS

@@ -10,13 +10,16 @@ from overtrick.rules.turns import Phase
 from overtrick.rules.variants import VARIANTS
 
 SideScore = schema_of(scoring.SideScore)
+Play = schema_of(events.CardPlayed, "Play")
+Passed = schema_of(events.CardsPassed, "Passed")
+HandScore = schema_of(events.HandScored, "HandScore")
 
 
-def by_side(about: str) -> f.AnyField:
+def by_side(about: str) -> f.Field:
     return f.many(f.integer(), f"{about}, by side.")
 
 
-def next_cursor() -> f.AnyField:
+def next_cursor() -> f.Field:
     return f.string("Pass it as `after` for the next page; null on the last.", null=True)
 
 
@@ -43,11 +46,6 @@ class Side(Answer):
     score = f.integer()
     bags = f.integer()
     contract = f.integer("Null until all its seats have bid.", null=True)
-
-
-class Play(Answer):
-    seat = f.integer()
-    card = f.card()
 
 
 class Trick(Answer):
@@ -121,20 +119,10 @@ class HandScoreAnswer(Answer):
     sides = f.many(SideScore)
 
 
-class HandScore(HandScoreAnswer):
-    hand = f.integer()
-
-
 class Scores(Answer):
     hands = f.many(HandScore)
     totals = by_side("Totals")
     bags = by_side("Bags")
-
-
-class Passed(Answer):
-    seat = f.integer()
-    to = f.integer()
-    cards = f.cards("Null but for the two partners.", null=True)
 
 
 class Hand(Answer):

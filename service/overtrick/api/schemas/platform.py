@@ -98,7 +98,7 @@ class Notice(Answer):
     seq = f.integer()
 
 
-class HandScoredNotice(Notice, games.HandScore):
+class HandScoredNotice(Notice, games.HandScore):  # type: ignore[valid-type,misc]
     pass
 
 

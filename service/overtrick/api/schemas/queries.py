@@ -28,11 +28,11 @@ class _Cursor(fields.String):
         return int(value)
 
 
-def _cursor() -> f.AnyField:
+def _cursor() -> f.Field:
     return _Cursor(metadata={"description": "The last page's `next`.", "pattern": "^[0-9]{0,18}$"})
 
 
-def _limit(default: int) -> f.AnyField:
+def _limit(default: int) -> f.Field:
     return f.query_integer("The most to return.", 1, MAX_PAGE, default)
 
 

@@ -13,11 +13,11 @@ DAY = 86_400
 _SEATS = 4
 
 
-def _seat(about: str, *, null: bool = False) -> f.AnyField:
+def _seat(about: str, *, null: bool = False) -> f.Field:
     return f.integer(about, 0, _SEATS - 1, null=null, optional=True)
 
 
-def _bot(*, optional: bool) -> f.AnyField:
+def _bot(*, optional: bool) -> f.Field:
     about = "The bot that plays the seat; null for its player."
     return f.choice([STANDARD_BOT], about, null=True, optional=optional)
 
@@ -29,9 +29,9 @@ class RulesAndTotals(Schema):
     variant = f.choice(VARIANTS, "A preset of options; `partnership` if left out.", optional=True)
     rules = f.nested(RuleOverrides, "Options that differ from the variant's.", optional=True)
     scores = f.many(
-        f.integer(None, -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
+        f.integer("", -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
     )
-    bags = f.many(f.integer(None, 0, MAX_POINTS), "Bags so far, by side.", _SEATS, optional=True)
+    bags = f.many(f.integer("", 0, MAX_POINTS), "Bags so far, by side.", _SEATS, optional=True)
 
 
 class NewSeat(Schema):
@@ -73,11 +73,9 @@ class NewGame(RulesAndTotals):
 
 
 class HandToScore(RulesAndTotals):
-    bids = f.many(
-        f.integer(None, 0, null=True), "By seat; all null if the hand bids itself.", _SEATS
-    )
+    bids = f.many(f.integer("", 0, null=True), "By seat; all null if the hand bids itself.", _SEATS)
     blind = f.many(f.boolean(), "By seat.", _SEATS, optional=True)
-    tricks = f.many(f.integer(None, 0), "By seat: how many won.", _SEATS)
+    tricks = f.many(f.integer("", 0), "By seat: how many won.", _SEATS)
 
 
 class TableCommand(Schema):

@@ -1,0 +1,58 @@
+"""Commits together the appends that arrive while an earlier commit is under way.
+
+Nothing waits for company: on a quiet server each append is sent at once, by itself.
+"""
+
+import threading
+from dataclasses import dataclass, field
+
+import psycopg
+
+from overtrick.postgres.appending import Append, Appended, append_together
+from overtrick.postgres.database import Database, Unavailable
+
+
+@dataclass
+class _Group:
+    appends: dict[str, Append] = field(default_factory=dict)
+    outcomes: dict[str, Appended] = field(default_factory=dict)
+    failure: Unavailable | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+class GroupCommit:
+    def __init__(self, db: Database) -> None:
+        self._db, self._open = db, _Group()
+        self._joining, self._sending = threading.Lock(), threading.Lock()
+
+    def append(self, one: Append) -> Appended:
+        """After a conflict, try the append by itself: it may only have been in the way."""
+        game_id = one.batch.game_id
+        with self._joining:
+            group, is_first = self._open, not self._open.appends
+            if group.appends.setdefault(game_id, one) is not one:
+                return Appended.CONFLICT
+        if is_first:
+            self._send(group)
+        group.done.wait()
+        if group.failure:
+            raise group.failure
+        return group.outcomes.get(game_id, Appended.CONFLICT)
+
+    def _send(self, group: _Group) -> None:
+        with self._sending:
+            with self._joining:
+                self._open = _Group()
+            try:
+                if not group.failure:
+                    outcomes = append_together(self._db, list(group.appends.values()))
+                    group.outcomes = dict(zip(group.appends, outcomes, strict=True))
+            except Unavailable as error:
+                # Those that have been waiting behind it would only wait as long again.
+                group.failure = error
+                if self._open.appends:
+                    self._open.failure = error
+            except psycopg.Error:
+                pass  # One game's fault. Tried one by one, only that game gets the error.
+            finally:
+                group.done.set()
