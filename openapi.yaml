@@ -93,6 +93,16 @@ paths:
         schema: {type: string, minLength: 1, maxLength: 255}
         required: false
       - in: query
+        name: since
+        description: Only games created at this time or later.
+        schema: {type: string, format: date-time}
+        required: false
+      - in: query
+        name: until
+        description: Only games created before this time.
+        schema: {type: string, format: date-time}
+        required: false
+      - in: query
         name: order
         description: Which come first; `oldest` if left out.
         schema:
@@ -332,6 +342,16 @@ paths:
         schema: {type: integer, default: 0, minimum: 0, maximum: 2147482646}
         required: false
       - in: query
+        name: hash
+        description: The hash of event `after`. Any other gives `log-rewound`.
+        schema: {type: string, pattern: '^[0-9a-fA-F]{64}$'}
+        required: false
+      - in: query
+        name: view
+        description: Also send the game, as of the last event sent.
+        schema: {type: boolean, default: false}
+        required: false
+      - in: query
         name: limit
         description: The most to return.
         schema: {type: integer, default: 1000, minimum: 1, maximum: 1000}
@@ -353,6 +373,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '409': {$ref: '#/components/responses/Problem409'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -388,10 +409,21 @@ paths:
         description: Begin after this event.
         schema: {type: integer, default: 0, minimum: 0, maximum: 2147482646}
         required: false
+      - in: query
+        name: hash
+        description: The hash of event `after`. Any other gives `log-rewound`.
+        schema: {type: string, pattern: '^[0-9a-fA-F]{64}$'}
+        required: false
+      - in: query
+        name: view
+        description: Also send the game, as of the last event sent.
+        schema: {type: boolean, default: false}
+        required: false
       responses:
         '200':
-          description: Each message's `id` is the seq, its `event` the type, and its `data` an `Event`.
-            Comments are heartbeats.
+          description: Each event is a message whose `id` is the seq, `event` the type, and `data` an
+            `Event`. With `view`, a message `game` has no `id`, and a `Game` as its `data`. Comments are
+            heartbeats.
           content:
             text/event-stream:
               schema: {type: string}
@@ -400,14 +432,16 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '409': {$ref: '#/components/responses/Problem409'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
       summary: Follow events as Server-Sent Events
       tags: [games]
       operationId: stream_events
-      description: The stream closes after `game_ended`. If it closes earlier, connect again. In a browser,
-        read it with `fetch`, since `EventSource` cannot send the credential.
+      description: The stream closes after `game_ended`. If it closes earlier, connect again, with the
+        `after` and `hash` of the last event. In a browser, read it with `fetch`, since `EventSource`
+        cannot send the credential.
   /v1/games/{id}/bids:
     post:
       responses:
@@ -892,6 +926,24 @@ paths:
       operationId: set_controller
       description: Needs the seat's token, or the scope `games` or `play`. If nothing changes, `events`
         is empty.
+  /v1/me:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Credential'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Learn what the credential is
+      tags: [tables]
+      operationId: get_me
+      description: A device that has only a token finds its game and seat here.
   /v1/games/{id}/tokens:
     post:
       responses:
@@ -925,6 +977,63 @@ paths:
         name: id
         required: true
         schema: *id001
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: query
+        name: after
+        description: The last page's `next`.
+        schema: {type: string, format: uuid}
+        required: false
+      - in: query
+        name: limit
+        description: The most to return.
+        schema: {type: integer, default: 1000, minimum: 1, maximum: 1000}
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/TokenPage'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: List a game's live tokens, without their secrets
+      tags: [tables]
+      operationId: list_tokens
+      description: Needs the scope `games` or `play`.
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: query
+        name: seat
+        description: Only this seat's. Without it, all of the game's.
+        schema: {type: integer, minimum: 0, maximum: 3}
+        required: false
+      responses:
+        '204': {description: No Content}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Revoke a seat's tokens, or all of a game's, and end their streams
+      tags: [tables]
+      operationId: revoke_tokens
+      description: Needs the scope `games` or `play`.
   /v1/games/{id}/tokens/{token_id}:
     delete:
       responses:
@@ -1448,6 +1557,7 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/KeySet'}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       summary: Read the public keys that results are signed with, retired ones included
@@ -1506,6 +1616,7 @@ paths:
           content:
             text/yaml:
               schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_spec
@@ -1520,6 +1631,7 @@ paths:
           content:
             text/html:
               schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_page
@@ -1534,6 +1646,7 @@ paths:
           content:
             text/html:
               schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_reference
@@ -1552,6 +1665,7 @@ paths:
               schema: {type: string}
             text/javascript:
               schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
         '400': {$ref: '#/components/responses/Problem400'}
         '404': {$ref: '#/components/responses/Problem404'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -2185,9 +2299,9 @@ components:
             `forbidden`, `not-found`, `method-not-allowed`, `request-timeout`, `game-not-active`, `stale-turn`,
             `wrong-phase`, `not-your-turn`, `must-look`, `illegal-bid`, `illegal-pass`, `card-not-held`,
             `must-lead-club`, `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`, `external-ref-taken`,
-            `game-not-ended`, `limit-reached`, `body-too-large`, `unsupported-media-type`, `invalid-request`,
-            `idempotency-key-reused`, `rate-limited`, `too-many-waiters`, `internal-error`, `unavailable`;
-            later releases may add more.'}
+            `game-not-ended`, `log-rewound`, `limit-reached`, `body-too-large`, `unsupported-media-type`,
+            `invalid-request`, `idempotency-key-reused`, `rate-limited`, `too-many-waiters`, `internal-error`,
+            `unavailable`; later releases may add more.'}
         detail: {type: string, description: Fit to show to a player.}
         errors:
           type: object
@@ -2593,6 +2707,7 @@ components:
         commitment: {type: string, description: 'SHA-256 of the game''s secret, in hex.'}
         seq: {type: integer, description: The last event.}
         hash: {type: string, description: 'The last event''s hash, in hex.'}
+        created_at: {type: string, format: date-time}
         updated_at: {type: string, description: The last event's time., format: date-time}
         turn: {type: integer, description: 'Draws, bids, passes and plays so far.'}
         hand:
@@ -2636,9 +2751,9 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Outcome'}
           - {type: 'null'}
-      required: [clock, commitment, deadline, dealer, external_ref, hand, hash, id, last_trick, phase,
-        result, rules, scripted, seats, seq, sides, spades_broken, status, to_act, trick, turn, updated_at,
-        variant, you]
+      required: [clock, commitment, created_at, deadline, dealer, external_ref, hand, hash, id, last_trick,
+        phase, result, rules, scripted, seats, seq, sides, spades_broken, status, to_act, trick, turn,
+        updated_at, variant, you]
       additionalProperties: true
     GamePage:
       type: object
@@ -2748,6 +2863,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Event'}
         more: {type: boolean}
+        game: {description: 'With `view`: as of the page''s last event.', $ref: '#/components/schemas/Game'}
       required: [events, more]
       additionalProperties: true
     BidCommand:
@@ -2831,6 +2947,26 @@ components:
           description: The bot that plays the seat; null for its player.
       required: [bot]
       additionalProperties: false
+    Credential:
+      type: object
+      properties:
+        kind: {type: string, description: 'One of `key`, `token`; later releases may add more.'}
+        tenant: {type: string}
+        scopes:
+          type: array
+          description: A key's; a token has none.
+          items: {type: string}
+        game:
+          type: [string, 'null']
+          description: A token's game.
+        seat:
+          type: [integer, 'null']
+          description: Null for a key or a spectator.
+        expires_at:
+          type: [string, 'null']
+          format: date-time
+      required: [expires_at, game, kind, scopes, seat, tenant]
+      additionalProperties: true
     NewToken:
       type: object
       properties:
@@ -2845,11 +2981,34 @@ components:
       type: object
       properties:
         id: {type: string, description: For revoking it.}
-        token: {type: string, description: Shown only here.}
+        game: {type: string}
         seat:
           type: [integer, 'null']
         expires_at: {type: string, format: date-time}
-      required: [expires_at, id, seat, token]
+        token: {type: string, description: Shown only here.}
+      required: [expires_at, game, id, seat, token]
+      additionalProperties: true
+    ListedToken:
+      type: object
+      properties:
+        id: {type: string, description: For revoking it.}
+        game: {type: string}
+        seat:
+          type: [integer, 'null']
+        expires_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+      required: [created_at, expires_at, game, id, seat]
+      additionalProperties: true
+    TokenPage:
+      type: object
+      properties:
+        tokens:
+          type: array
+          items: {$ref: '#/components/schemas/ListedToken'}
+        next:
+          type: [string, 'null']
+          description: Pass it as `after` for the next page; null on the last.
+      required: [next, tokens]
       additionalProperties: true
     ResultPage:
       type: object
@@ -3337,7 +3496,7 @@ components:
     Problem409:
       description: '`game-not-active`, `stale-turn`, `wrong-phase`, `not-your-turn`, `must-look`, `illegal-bid`,
         `illegal-pass`, `card-not-held`, `must-lead-club`, `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`,
-        `external-ref-taken`, `game-not-ended`, `limit-reached`'
+        `external-ref-taken`, `game-not-ended`, `log-rewound`, `limit-reached`'
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -3394,6 +3553,7 @@ components:
         commitment: 66687aadf862bd776c8fc18b8e9f8e20089714856ee233b3902a591d0d5f2925
         seq: 3
         hash: adb99332020be5a1791f303696e400d0af01d45b4de1ae7aba72ed062c04fad2
+        created_at: '2026-01-01T00:00:00.000Z'
         updated_at: '2026-01-01T00:00:00.000Z'
         deadline: '2026-01-01T00:01:20.000Z'
         clock:
@@ -3455,6 +3615,7 @@ components:
           commitment: 66687aadf862bd776c8fc18b8e9f8e20089714856ee233b3902a591d0d5f2925
           seq: 9
           hash: d68584e7990a87dec2b7b134d09c46d91ad5c73e8fe8f5951f7945b2a5c6a46e
+          created_at: '2026-01-01T00:00:00.000Z'
           updated_at: '2026-01-01T00:00:09.000Z'
           deadline: '2026-01-01T00:01:29.000Z'
           clock:

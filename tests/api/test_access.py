@@ -29,7 +29,8 @@ ALLOWED = {
     **dict.fromkeys(("start_game", "pause_game", "resume_game", "void_game"), frozenset({"games"})),
     **dict.fromkeys(("forfeit_game", "set_controller"), AS_SEAT | {"games"}),
     "create_token": {"play"},
-    "revoke_token": {"games", "play"},
+    **dict.fromkeys(("revoke_token", "revoke_tokens", "list_tokens"), frozenset({"games", "play"})),
+    "get_me": EVERYONE | {"other game"},
     "get_bundle": (EVERYONE, DISCLOSED),  # Before the end, all are told that it has not ended.
     "get_history": (EVERYONE, DISCLOSED),
     "list_refusals": ({"play"}, DISCLOSED | {"play"}),
@@ -76,7 +77,8 @@ def attempt(operation, caller, game, api):
     data = (DATA / "standard.ptn").read_bytes() if operation.id == "audit" else None
     at = 1 if operation.id == "stream_events" else None
     path = operation.path.format(**values)
-    reply = caller.call(operation.method, path, body, data=data, at=at)
+    seat = 3 if operation.id == "revoke_tokens" else None
+    reply = caller.call(operation.method, path, body, data=data, at=at, seat=seat)
     for endpoint in api.get("/v1/webhooks").body["webhooks"] if "webhook" in operation.id else ():
         api.call("DELETE", f"/v1/webhooks/{endpoint['id']}")
     return reply

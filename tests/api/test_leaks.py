@@ -6,7 +6,9 @@ The routes come from the app, so a new one is covered without being listed here.
 import json
 import random
 import re
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -14,6 +16,8 @@ from overtrick.api.app import create_app
 from overtrick.app.service import Service
 from overtrick.config import Settings
 from overtrick.projections import events as event_views
+from overtrick.projections.viewer import ALL_SEEING
+from overtrick.realtime.updates import Update
 from overtrick.rules import Bid, Draw, Look, Pass, Play
 from overtrick.rules.cards import CARDS
 from overtrick.rules.setup import deal_from
@@ -143,7 +147,11 @@ def answers(app, game, seat, moves, moments):
                         path = rule.rule.replace("<id>", game.id).replace("<hand>", str(hand))
                         # Without `at`, a stream of a live game would never end.
                         until = at or (moments[1] if "stream" in path else None)
-                        note((rule.rule, viewer, at), game.api.get(path, as_=viewer, at=until))
+                        pushed = "true" if path.endswith(("stream", "events")) else None
+                        note(
+                            (rule.rule, viewer, at),
+                            game.api.get(path, as_=viewer, at=until, view=pushed),
+                        )
 
     read_everything()
     for move in moves:
@@ -162,6 +170,18 @@ def answers(app, game, seat, moves, moments):
 MOVES = ("bid", "play", "draw", "look", "pass_cards")
 
 
+@contextmanager
+def pushed_to(app, game):
+    """An open stream with views, which has caught up."""
+    headers = {"Authorization": f"Bearer {game.api.credential}"}
+    with app.test_client().get(
+        f"{game.path}/stream?view=true&after=3", headers=headers
+    ) as response:
+        chunks = iter(response.response)
+        assert b"event: game" in next(islice(chunks, 1, None))
+        yield chunks
+
+
 def differences(app, shared, variant, seed, kind):
     rng = random.Random(f"{variant}/{seed}")
     _, options = random_options(rng, variant)
@@ -175,14 +195,17 @@ def differences(app, shared, variant, seed, kind):
         tenant = f"leaks-{random.getrandbits(64)}"
         api = InProcess(app, shared.key(tenant))
         game = api.new_game(variant=variant, rules=options, deals=deals)
-        for turn, move in enumerate(moves):
-            game.send(move, key=f"turn-{turn}").ok()
         caller = (
             game.by(api.using(shared.key(tenant, ["games"])))
             if kind == "games"
             else game.token(seat)
         )
+        with pushed_to(app, caller) as pushed:
+            for turn, move in enumerate(moves):
+                game.send(move, key=f"turn-{turn}").ok()
+                live = next(pushed)
         seen.append(answers(app, caller, seat, refused, moments))
+        seen[-1]["pushed"] = 200, VOLATILE.sub("*", live.decode() if moves else "")
     assert sum(status == 200 for status, _ in seen[0].values()) > 30
     return {
         label: (seen[0][label], seen[1][label])
@@ -203,3 +226,12 @@ def test_the_comparison_notices_a_leak(app, shared, monkeypatch):
         event_views._GUARDED, "game_created", lambda data, _: {"deals": data["deals"]}
     )
     assert differences(app, shared, "partnership", 0, "spectator")
+
+
+def test_the_comparison_notices_a_leak_in_a_pushed_view(app, shared, monkeypatch):
+    def all_seeing(update, viewer):
+        return game_message(update, ALL_SEEING if update.events else viewer)
+
+    game_message = Update.game_message
+    monkeypatch.setattr(Update, "game_message", all_seeing)
+    assert list(differences(app, shared, "partnership", 1, "seat")) == ["pushed"]

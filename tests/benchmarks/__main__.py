@@ -2,16 +2,18 @@
 
 import argparse
 
-from tests.benchmarks import auditing, bots, commands, growth, live
+from tests.benchmarks import auditing, bots, commands, growth, lists, live, waiting
 from tests.benchmarks.rig import Rig
 
 CASES = {
+    "live": live.live,
     "commands": commands.run,
+    "crowd": live.crowd,
+    "lists": lists.run,
     "growth": growth.run,
-    "streams": live.streams,
-    "watched": live.watched,
-    "push": live.push,
-    "timeouts": live.timeouts,
+    "streams": waiting.streams,
+    "push": waiting.push,
+    "timeouts": waiting.timeouts,
     "audit": auditing.run,
     "bots": lambda report, rig, rounds: bots.run(report),
 }

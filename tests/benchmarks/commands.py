@@ -1,67 +1,20 @@
 """Commands a second, beside bare Flask and eventsourcing; and what one command costs."""
 
-import os
-import random
-import signal
-import socket
-import subprocess
-import sys
-import uuid
-from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
+from contextlib import ExitStack
 
 import urllib3
 
-from overtrick.rules.automatic import next_automatic_event
-from overtrick.rules.events import GameStarted
-from overtrick.rules.game import Game
-from overtrick.rules.judging import judge
-from overtrick.rules.setup import set_up
-from tests.benchmarks.eventsourcing_app import shuffler
-from tests.benchmarks.load import Rounds, command, drive
-from tests.benchmarks.rig import ENDLESS, TABLES, Site, some_move
+from tests.benchmarks.baseline import HANDS, bare_flask, gunicorn, rivals_game
+from tests.benchmarks.load import Rounds, drive
+from tests.benchmarks.rig import TABLES, Site
 from tests.support.proxy import in_front_of
-from tests.support.servers import ROOT, environment
-
-HANDS = 3
-
-
-@contextmanager
-def gunicorn(app, url, setup):
-    env = environment(DATABASE_URL=url)
-    subprocess.run([sys.executable, "-c", setup], env=env, cwd=ROOT, check=True)
-    with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        flags = ["-w2", "-kgevent", "--keep-alive=75", "--log-level=error", "--no-control-socket"]
-        line = [sys.executable, "-m", "gunicorn", *flags, f"-bfd://{listener.fileno()}", app]
-        options = {"pass_fds": [listener.fileno()], "start_new_session": True}
-        with subprocess.Popen(line, env=env, cwd=ROOT, **options) as process:
-            try:
-                yield SimpleNamespace(port=listener.getsockname()[1], process=process)
-            finally:
-                os.killpg(process.pid, signal.SIGKILL)
-
-
-def rivals_game(game_id):
-    game, event, rng, requests = Game(set_up(rules=ENDLESS)), GameStarted(), random.Random(), []
-    while len(requests) < 56 * HANDS:
-        while event:
-            game.apply(event)
-            event = next_automatic_event(game, shuffler)
-        move = some_move(game, rng)
-        requests.append(command(game_id, "ott_" + "x" * 43, move, game.turn))
-        event = judge(game, move)
-    return requests
 
 
 def run(report, rig, rounds):
     with ExitStack() as stack:
         site = rig.site(stack)
         url = site.deployment.url
-        site.deployment.sql(
-            "CREATE TABLE bare (game uuid, seq int, data json, PRIMARY KEY (game, seq))"
-        )
-        bare = stack.enter_context(gunicorn("tests.benchmarks.bare_app:app", url, ""))
+        bare = bare_flask(site, stack)
         module = "tests.benchmarks.eventsourcing_app"
         rival = stack.enter_context(
             gunicorn(
@@ -82,7 +35,7 @@ def run(report, rig, rounds):
             runs = Rounds(
                 rounds,
                 overtrick=lambda n=connections: site.play(HANDS, n),
-                bare=lambda: against(bare, uuid.uuid4),
+                bare=lambda n=connections: bare(n),
                 eventsourcing=lambda: against(rival, new_rival_game),
                 clocked=lambda n=connections: site.play(HANDS, n, clock={"turn_seconds": 60}),
             )

@@ -12,9 +12,13 @@ WITH copies AS (
     FROM games g, generate_series(1, %(times)s) WHERE g.id = ANY(%(models)s::uuid[])),
 copied AS (
     INSERT INTO games (id, tenant_id, secret, request, scripted, status, seq, hash,
-        last_event_at, timed)
-    SELECT new, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed
+        last_event_at, timed, created_at)
+    SELECT new, tenant_id, secret, request, scripted, status, seq, hash, last_event_at, timed,
+        created_at
     FROM copies JOIN games ON id = old RETURNING id, tenant_id, number),
+summarised AS (
+    INSERT INTO summaries SELECT new, version, hash, summary
+    FROM copies JOIN summaries ON game_id = old),
 seated AS (
     INSERT INTO players SELECT id, seat, tenant_id, number, 'u_' || (number %% 10 * 4 + seat)
     FROM copied, generate_series(0, 3) seat),
@@ -41,7 +45,7 @@ def _fill(site, events):
     sql("CHECKPOINT")
 
 
-def _reads(site, path):
+def reads(site, path):
     return site.drive([[(0, request("GET", path, site.api.credential))] * 10**4] * 4, seconds=0.7)
 
 
@@ -70,9 +74,9 @@ def run(report, rig, rounds):
             f"{size // games}",
         )
         for name, case in {
-            "a list": lambda site: _reads(site, "/v1/games?status=ended&order=newest&limit=20"),
-            "a player's list": lambda site: _reads(site, "/v1/games?player=u_7&limit=20"),
-            "the feed": lambda site: _reads(site, "/v1/results?after=100&limit=100"),
+            "a list": lambda site: reads(site, "/v1/games?status=ended&order=newest&limit=20"),
+            "a player's list": lambda site: reads(site, "/v1/games?player=u_7&limit=20"),
+            "the feed": lambda site: reads(site, "/v1/results?after=100&limit=100"),
             "a command": lambda site: site.play(3),
         }.items():
             runs = Rounds(rounds, small=lambda c=case: c(small), large=lambda c=case: c(large))

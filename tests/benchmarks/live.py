@@ -1,134 +1,173 @@
-"""Idle and busy streams, the delay of a push between instances, and how late timeouts fall."""
+"""Live play, in which each seat moves when its pushed view says to; and a table with a crowd."""
 
-import os
-import re
+import multiprocessing
+import random
 import resource
-import select
+import selectors
 import statistics
 import time
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 
-from tests.benchmarks.load import (
-    Rounds,
-    connect,
-    cpu_seconds,
-    is_whole,
-    percentile,
-    request,
-    spread,
-)
+import orjson
+
+from overtrick.rules import Bid, Play
+from tests.benchmarks import load
+from tests.benchmarks.baseline import HANDS, bare_flask
+from tests.benchmarks.load import Meter, Rounds, command, is_whole, percentile, request, spread
 from tests.benchmarks.rig import ENDLESS, TABLES, Site
-from tests.support.servers import eventually
+from tests.benchmarks.waiting import open_streams
+from tests.support.proxy import in_front_of
 
-HEARTBEAT_SECONDS = 15
-
-
-def _memory(server):
-    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in server.workers()]
-    return sum(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) for status in statuses)
+_VIEW = b"event: game\ndata: "
+CROWD = 9000
 
 
-@contextmanager
-def _streams(site, paths):
+class Seat:
+    """A device with only a token: one connection for its stream, and one for its moves."""
+
+    def __init__(self, game, token, stream, sender):
+        self.game, self.token, self.stream, self.sender = game, token, stream, sender
+        self.unread, self.answer, self.next_move, self.moved_at = b"", None, None, None
+
+    def read_stream(self):
+        received = self.stream.recv(2**20)
+        assert received, "the server closed a stream"
+        whole, _, self.unread = (self.unread + received).rpartition(b"\n\n")
+        if _VIEW in whole:
+            view = orjson.loads(whole.rpartition(_VIEW)[2].partition(b"\n")[0])
+            seat, legal = view["you"]["seat"], view["you"]["legal"]
+            if view["to_act"] == seat and view["turn"] != self.moved_at:
+                move = Play(seat, random.choice(legal["cards"])) if legal["cards"] else Bid(seat, 3)
+                self.moved_at = view["turn"]
+                self.next_move = command(self.game.id, self.token, move, view["turn"])[1]
+
+    def read_answer(self):
+        """The command's latency, once its answer is whole."""
+        self.answer += self.sender.recv(2**20)
+        if not is_whole(self.answer):
+            return None
+        self.answer = None
+        return time.perf_counter() - self.sent_at
+
+    def send_if_due(self):
+        if self.next_move and self.answer is None:
+            self.sent_at, self.answer = time.perf_counter(), b""
+            self.sender.sendall(self.next_move)
+            self.next_move = None
+
+
+def play_live(site, hands=HANDS):
+    games = [site.api.new_game(rules=ENDLESS, clock={"turn_seconds": 60}) for _ in range(TABLES)]
+    tokens = [(game, game.token(seat).api.credential) for game in games for seat in range(4)]
+    with ExitStack() as stack, selectors.DefaultSelector() as selector:
+        sockets = [*map(stack.enter_context, load.spread_connections(site.server, 2 * len(tokens)))]
+        for game, token in tokens:
+            seat = Seat(game, token, sockets.pop(), sockets.pop())
+            seat.stream.sendall(request("GET", f"{game.path}/stream?view=true", token))
+            selector.register(seat.stream, selectors.EVENT_READ, (seat, seat.read_stream))
+            selector.register(seat.sender, selectors.EVENT_READ, (seat, seat.read_answer))
+        time.sleep(0.5)  # For the streams to open.
+        meter, latencies = Meter(site.server, site.rig.postmaster), []
+        while len(latencies) < 56 * hands * TABLES:
+            for key, _ in selector.select():
+                seat, read = key.data
+                if latency := read():
+                    latencies.append(latency)
+                seat.send_if_due()
+        run = meter.result(latencies)
+    for game in games:
+        game.post("void").ok()
+    return run
+
+
+def live(report, rig, rounds):
     with ExitStack() as stack:
-        for start in range(0, len(paths), 50):
-            some = [
-                stack.enter_context(connect(site.server.port)) for _ in paths[start : start + 50]
-            ]
-            for connection, path in zip(some, paths[start:], strict=False):
-                connection.sendall(request("GET", path, site.api.credential))
-            for connection in some:
-                assert connection.recv(4096).startswith(b"HTTP/1.1 200")
-        yield
+        site = rig.site(stack)
+        bare = bare_flask(site, stack)
+        runs = Rounds(rounds, live=lambda: play_live(site), bare=lambda: bare(4))
+        report("Live play", runs.median("live"))
+        report("Bare Flask", runs.median("bare"))
+        report("RATIO to bare Flask", runs.ratio("live", "bare"))
 
 
-def streams(report, rig, rounds):
+def _watch(site, path, count, pipe):
+    """In a process of its own, so that reading the streams does not delay the timing of others."""
+    with open_streams(site, [path] * count) as streams, selectors.DefaultSelector() as selector:
+        for stream in streams:
+            selector.register(stream, selectors.EVENT_READ)
+        pipe.send("open")
+        while seq := pipe.recv():
+            waiting, mark = set(streams), b'"seq":%d,' % seq
+            while waiting:
+                time.sleep(0.02)
+                for key, _ in selector.select():
+                    received = key.fileobj.recv(2**16)
+                    assert received, "a stream was dropped"
+                    if mark in received:
+                        waiting.discard(key.fileobj)
+            pipe.send("all have it")
+
+
+def _latencies(connection, requests, until):
+    """Of another tenant's table, which moves as fast as it is answered."""
+    found = []
+    while not until(len(found)):
+        began, answer = time.perf_counter(), b""
+        connection.sendall(next(requests)[1])
+        while not is_whole(answer := answer + connection.recv(2**16)):
+            pass
+        found.append(time.perf_counter() - began)
+    return found
+
+
+def _crowded_table(rig, deployment, proxy, url, count, moves):
+    """For each move: its statements, the time until all have it, and another table's latencies."""
+    counted = Site(rig, deployment, "--no-worker", DATABASE_URL=url)
+    plain = Site(rig, deployment, "--no-worker")
+    figures = {}
+    for name, site in (("statements", counted), ("latencies", plain)):
+        requests, game = iter(site.game(2)), site.last_game
+        ours, theirs = multiprocessing.Pipe()
+        path = f"{game.path}/stream?view=true&after=3"
+        watcher = multiprocessing.get_context("fork").Process(
+            target=_watch, args=(site, path, count, theirs), daemon=True
+        )
+        watcher.start()
+        ours.recv()
+        other = iter(site.of_another_tenant().game(120))
+        with load.connect(site.server.port) as mover, load.connect(site.server.port) as beside:
+            quiet = _latencies(beside, other, lambda done: done == 500) if site is plain else []
+            trips, seconds, during = [], [], []
+            for _ in range(moves):
+                before, began = proxy.round_trips, time.perf_counter()
+                _latencies(mover, requests, lambda done: done == 1)
+                ours.send(deployment.sql("SELECT seq FROM games WHERE id = %s", [game.id])[0][0])
+                if site is plain:
+                    during += _latencies(beside, other, lambda done, pipe=ours: pipe.poll())
+                ours.recv()
+                trips.append(proxy.round_trips - before)
+                seconds.append(time.perf_counter() - began)
+        ours.send(None)
+        watcher.join()
+        site.server.kill()
+        figures[name] = statistics.median(trips) if site is counted else (seconds, quiet, during)
+    return figures
+
+
+def crowd(report, rig, rounds):
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     with ExitStack() as stack:
-        site = rig.site(stack)
-        plain = Site(rig, site.deployment)
-        games = [site.api.new_game() for _ in range(2500)]
-        paths = [f"{game.path}/stream?as={seat}" for game in games for seat in range(4)]
-        site.play(2)
-        before = _memory(site.server)
-        for count in (5000, 10_000):
-            stack.enter_context(_streams(site, paths[count - 5000 : count]))
-            each = (_memory(site.server) - before) / count
-            # Both servers share the cores, so what idling costs slows the baseline too.
-            # It is measured by itself, to be taken off the ratio.
-            idle = _idle_cores(site, rig)
-            runs = Rounds(rounds, none=lambda: plain.play(3), streams=lambda: site.play(3))
-            report(f"With {count} idle streams", f"{each:.0f} KB each, {idle:.1%} of all the cores")
-            report(f"RATIO with {count} streams to none", runs.compare("streams", "none"))
-
-
-def _idle_cores(site, rig):
-    pids = site.server.process.pid, rig.postmaster
-    before = sum(map(cpu_seconds, pids))
-    time.sleep(HEARTBEAT_SECONDS)
-    return (sum(map(cpu_seconds, pids)) - before) / HEARTBEAT_SECONDS / os.cpu_count()
-
-
-def watched(report, rig, rounds):
-    def play():
-        tables, paths = [], []
-        for _ in range(TABLES):
-            tables.append(site.game(3, clock={"turn_seconds": 60}))
-            paths += [f"{site.last_game.path}/stream?as={seat}" for seat in range(4)]
-        # Three hands fit in the sockets' buffers, so nothing need read them.
-        with _streams(site, paths):
-            return site.drive(tables, connections=4)
-
-    with ExitStack() as stack:
-        site = rig.site(stack)
-        report("Clocked, with a stream a seat", Rounds(rounds, play=play).median("play"))
-
-
-def _push_p99s(site, listener):
-    requests, answered, shown = site.game(5), [], []
-    with connect(listener.server.port) as stream, connect(site.server.port) as sender:
-        stream.sendall(request("GET", f"{site.last_game.path}/stream?after=3", site.api.credential))
-        for _, each in requests:
-            while select.select([stream], [], [], 0.01)[0]:
-                stream.recv(2**16)
-            began, answer, waiting = time.perf_counter(), b"", [stream, sender]
-            sender.sendall(each)
-            while waiting:
-                for ready in select.select(waiting, [], [])[0]:
-                    data = ready.recv(2**16)
-                    if is_whole(answer := answer + data) if ready is sender else b"data: " in data:
-                        (answered if ready is sender else shown).append(time.perf_counter() - began)
-                        waiting.remove(ready)
-    return [1000 * percentile(times, 0.99) for times in (answered, shown)]
-
-
-def push(report, rig, rounds):
-    with ExitStack() as stack:
-        site = rig.site(stack)
-        listener = Site(rig, site.deployment)
-        runs = [_push_p99s(site, listener) for _ in range(rounds + 1)][1:]
-        answered, shown = map(statistics.median, zip(*runs, strict=True))
+        deployment = rig.deployment(stack)
+        proxy, url = in_front_of(rig.postgres, deployment.url)
+        stack.enter_context(proxy)
+        few, many = (_crowded_table(rig, deployment, proxy, url, n, 2 * rounds) for n in (4, CROWD))
         report(
-            "p99 to the answer, and to another instance's stream",
-            f"{answered:.2f} ms, {shown:.2f} ms",
+            f"Statements a move with 4 streams, and {CROWD}",
+            (few["statements"], many["statements"]),
         )
-        report("RATIO of the push to the command", spread([push / own for own, push in runs]))
-
-
-def timeouts(report, rig, rounds):
-    with ExitStack() as stack:
-        site = rig.site(stack)
-        for _ in range(50):
-            site.api.new_game(rules=ENDLESS, seats=[{"bot": "standard"}] * 4)
-        for _ in range(500):
-            site.api.new_game(clock={"turn_seconds": 5, "on_timeout": "forfeit"})
-        lateness = """
-            SELECT extract(epoch FROM ended.at - dealt.at)::float - 5 FROM events ended
-            JOIN events dealt ON dealt.game_id = ended.game_id AND dealt.seq = 3
-            WHERE ended.actor = 'timeout'"""
-        eventually(lambda: site.deployment.sql("SELECT count(*) FROM results") == [(500,)], 120)
-        late = [seconds for (seconds,) in site.deployment.sql(lateness)]
-        figures = f"median {statistics.median(late):.2f} s, worst {max(late):.2f} s"
-        report("Lateness of 500 timeouts, beside 50 tables of bots", figures)
+        seconds, quiet, during = many["latencies"]
+        report(f"Seconds until all {CROWD} have a move", spread(seconds))
+        quiet, during = (1000 * percentile(each, 0.99) for each in (quiet, during))
+        report("Another table's p99, quiet and meanwhile", f"{quiet:.1f} ms, {during:.1f} ms")
+        report("RATIO of those", f"{during / quiet:.1f}")

@@ -78,7 +78,7 @@ def percentile(values, share):
     return sorted(values)[int(share * (len(values) - 1))]
 
 
-def _spread(server, count):
+def spread_connections(server, count):
     """Connections in random order, as many to each worker.
 
     Left to itself, one worker often accepts nearly all of a burst, and the rate then halves.
@@ -99,6 +99,19 @@ def _both_workers(server):
     return workers if len(workers) == 2 else None
 
 
+class Meter:
+    """The time and CPU that have passed since it was made."""
+
+    def __init__(self, server, postmaster):
+        self._cpu = {pid: cpu_seconds(pid) for pid in (server.process.pid, postmaster)}
+        self.began = time.perf_counter()
+
+    def result(self, latencies):
+        rate = len(latencies) / (time.perf_counter() - self.began)
+        used = [(cpu_seconds(pid) - was) * 1e6 / len(latencies) for pid, was in self._cpu.items()]
+        return Run(rate, *(1000 * percentile(latencies, share) for share in (0.5, 0.99)), *used)
+
+
 def drive(server, tables, postmaster, connections=1, seconds=600):
     """Each table sends its (seat, request) pairs one at a time, until one table has none left."""
     selector, latencies = selectors.DefaultSelector(), []
@@ -110,14 +123,13 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
         table["sockets"][entry[0] % connections].sendall(entry[1])
         return True
 
-    states, sockets = [], _spread(server, len(tables) * connections)
+    states, sockets = [], spread_connections(server, len(tables) * connections)
     for index, requests in enumerate(tables):
         own = sockets[index * connections : (index + 1) * connections]
         states.append({"requests": iter(requests), "sockets": own})
         for each in own:
             selector.register(each, selectors.EVENT_READ, states[-1])
-    pids = server.process.pid, postmaster
-    cpu, began = [cpu_seconds(pid) for pid in pids], time.perf_counter()
+    meter = Meter(server, postmaster)
     waiting, ended = sum(map(send, states)), None
     while waiting:
         for key, _ in selector.select():
@@ -128,18 +140,12 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
             if is_whole(table["answer"]):
                 now = time.perf_counter()
                 latencies.append(now - table["sent"])
-                if ended or now - began > seconds or not send(table):
+                if ended or now - meter.began > seconds or not send(table):
                     waiting, ended = waiting - 1, True
-    elapsed = time.perf_counter() - began
-    used = [
-        (cpu_seconds(pid) - before) * 1e6 / len(latencies)
-        for pid, before in zip(pids, cpu, strict=True)
-    ]
+    run = meter.result(latencies)
     for each in sockets:
         each.close()
-    return Run(
-        len(latencies) / elapsed, *(1000 * percentile(latencies, s) for s in (0.5, 0.99)), *used
-    )
+    return run
 
 
 class Rounds:

@@ -1,5 +1,6 @@
 """A database, a server, and real games made ready for the load generator."""
 
+import copy
 import random
 import tempfile
 from contextlib import ExitStack
@@ -34,20 +35,27 @@ class Rig(ExitStack):
         self.postmaster = int((self.postgres.cluster / "postmaster.pid").read_text().split()[0])
         return self
 
-    def site(self, stack):
+    def deployment(self, stack, **options):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
-        deployment = stack.enter_context(Deployment(new_database(self.postgres), folder))
-        return Site(self, deployment)
+        return stack.enter_context(Deployment(new_database(self.postgres), folder, **options))
+
+    def site(self, stack):
+        return Site(self, self.deployment(stack))
 
 
 class Site:
     """One more instance of a deployment."""
 
-    def __init__(self, rig, deployment, *flags, **settings):
+    def __init__(self, rig, deployment, *flags, key=None, workers=2, **settings):
         self.rig, self.deployment = rig, deployment
-        self.server = deployment.serve(*flags, workers=2, rate_limit=10**6, **settings)
-        self.api = Api(self.server.url, deployment.key("bench"))
+        self.server = deployment.serve(*flags, workers=workers, rate_limit=10**6, **settings)
+        self.api = Api(self.server.url, key or deployment.key("bench"))
         self.rng = random.Random(0)
+
+    def of_another_tenant(self):
+        other = copy.copy(self)
+        other.api = self.api.using(self.deployment.key())
+        return other
 
     def game(self, hands, first_hand=1, **fields):
         """The requests that play some hands. The secret in the database tells us the cards."""

@@ -1,11 +1,15 @@
+import random
 import typing
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 
 import pytest
 
 from overtrick.client import Client, Problem, Unreachable, shapes
-from tests.support.games import ONE_SUIT_EACH
+from tests.support.games import ONE_SUIT_EACH, random_move
+from tests.support.http import ROUTE_OF
 from tests.support.proxy import Proxy
+from tests.support.receiver import Receiver
 from tests.support.servers import eventually
 from tests.support.spec import SPEC
 
@@ -83,3 +87,30 @@ def test_the_event_iterator_resumes_across_cut_connections(api, instance):
 def test_its_types_have_the_specs_fields(name):
     described = SPEC["components"]["schemas"][name]["properties"]
     assert set(typing.get_type_hints(getattr(shapes, name))) == set(described)
+
+
+def test_a_token_alone_plays_a_game_from_its_views_across_cut_connections(api, instance):
+    seats = [{}, {"bot": "standard"}]
+    game, rng = (
+        api.new_game(variant="two_player", rules={"max_hands": 1}, seats=seats),
+        random.Random(0),
+    )
+    with Proxy(instance.port) as proxy:
+        player, seen = Client(f"http://127.0.0.1:{proxy.port}", game.token(0).api.credential), []
+        for view in player.views():
+            seen.append(view["seq"])
+            if view["to_act"] == 0:
+                move = random_move(rng, 0, view["you"]["legal"], None)
+                player.command(view["id"], ROUTE_OF[type(move).__name__], **asdict(move))
+            if len(seen) % 7 == 0:
+                proxy.cut()
+        assert (seen, view) == (sorted(set(seen)), game.view(as_=0))
+        assert list(player.views()) == [view]
+
+
+@pytest.mark.parametrize("body", [b"", b"<h1>Bad gateway</h1>", b"[]"])
+def test_a_proxys_error_is_a_problem_whatever_it_holds(body):
+    with Receiver() as proxy, pytest.raises(Problem) as failed:
+        proxy.status, proxy.body, proxy.headers = 502, body, {"Content-Type": "application/json"}
+        Client(proxy.url, "otk_x", retry_seconds=0.3).bid("g", 3)
+    assert (failed.value.status, len(proxy.received) > 1) == (502, True)

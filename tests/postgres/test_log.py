@@ -16,6 +16,7 @@ from overtrick.postgres import games, schema
 from overtrick.shipped import shipped
 from tests.support.evidence import settled
 from tests.support.http import InProcess
+from tests.support.logs import rewind
 from tests.support.proxy import in_front_of
 
 
@@ -62,7 +63,9 @@ def reads(monkeypatch):
 
 
 def test_a_move_on_a_warm_game_is_one_round_trip(own, postgres, monkeypatch):
-    monkeypatch.setattr(Notifier, "repeat", lambda *args: None)  # Nothing in the background.
+    monkeypatch.setattr(
+        Notifier, "repeat", lambda *args, **options: None
+    )  # Nothing in the background.
     proxy, url = in_front_of(postgres, own.url)
     with proxy, closing(Service(Settings(url, signing_key_file=own.keys.path, pool_size=1))) as one:
         game = InProcess(create_app(one), own.key()).new_game()
@@ -110,8 +113,7 @@ def test_a_read_under_way_leaves_the_game_warm_for_a_move(own, service, reads, m
 
 def test_a_cache_that_is_ahead_of_a_restored_database_is_dropped(own, service):
     game = InProcess(create_app(service), own.key()).new_game().bid(1, 2)
-    own.sql("""SET session_replication_role = replica; DELETE FROM events WHERE seq > 3;
-        UPDATE games SET seq = 3, hash = (SELECT hash FROM events WHERE seq = 3)""")
+    rewind(own, game.id, 3)
     assert game.post("bids", {"seat": 2, "tricks": 3}).code == "not-your-turn"
     game.bid(4).post("void").ok()
     assert settled(game)["seq"] == 5

@@ -24,7 +24,7 @@ class Knocked(Event, frozen=True):
     seat: Seat
 
 EVENT_TYPES =""",
-        '"card_played"\n    seat: Seat\n    card: Card\n': """"card_played"
+        "commands.Play\n    seat: Seat\n    card: Card\n": """commands.Play
     version = 2
     seat: Seat
     card: Card

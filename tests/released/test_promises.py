@@ -55,7 +55,12 @@ def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_pat
         )
         for bundle in map(json.loads, released("bundles.jsonl.gz").splitlines()):
             assert GameAt(api, bundle["game"]).get("bundle").ok() == bundle
+        listed = {
+            view["id"]: view
+            for view in api.get("/v1/games", since="2020-01-01T00:00:00Z").ok()["games"]
+        }
         for view in served["live"]:
+            assert listed[view["id"]] == GameAt(api, view["id"]).view()
             game = GameAt(api, view["id"])
             assert as_before(game.view(as_="all"), view) == view
             assert game.play_out().get("result").ok()["reason"] == "max_hands"

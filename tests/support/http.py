@@ -39,6 +39,9 @@ class Api:
     def __init__(self, url, credential=None):
         self.url, self.credential = url, credential
 
+    def hold_to_spec(self, *answer):
+        hold_to_spec(*answer)
+
     def using(self, credential):
         return type(self)(self.url, credential)
 
@@ -61,8 +64,8 @@ class Api:
         target = f"{path}?{urlencode(query)}" if query else path
         status, received, raw = self._exchange(method, target, data, sent | (headers or {}))
         media_type = received.get("Content-Type", "").partition(";")[0]
-        content = orjson.loads(raw) if media_type.endswith("json") else raw.decode() or None
-        hold_to_spec(method, path.partition("?")[0], status, media_type, content)
+        content = orjson.loads(raw) if media_type.endswith("json") and raw else raw.decode() or None
+        self.hold_to_spec(method, path.partition("?")[0], status, media_type, content)
         return Reply(status, content, received)
 
     def get(self, path, **options):
@@ -176,6 +179,10 @@ class Stream:
                 fields[name] = value
             elif "data" in fields:
                 event = json.loads(fields["data"])
+                if fields["event"] == "game":
+                    hold_to_schema("Game", event)
+                    assert "id" not in fields
+                    return event
                 hold_to_schema("Event", event)
                 assert (fields["id"], fields["event"]) == (str(event["seq"]), event["type"])
                 return event

@@ -1,6 +1,6 @@
 """Reaching a stored log from below the write path, so that no server hears of it."""
 
-from overtrick.app.loaded_game import derived_columns
+from overtrick.app.loaded_game import derived_columns, summary_of
 from overtrick.eventlog.log import Log
 from overtrick.postgres import appending, events, games
 
@@ -12,9 +12,20 @@ def stored_log(db, game_id):
 
 
 def append_unheard(db, log, written):
-    was = db.value("SELECT hash FROM games WHERE id = %(id)s", {"id": log.game_id})
-    batch = appending.Batch(log.game_id, written, [], derived_columns(log))
+    was, version = db.row(
+        "SELECT hash, row_version FROM games WHERE id = %(id)s", {"id": log.game_id}
+    )
+    batch = appending.Batch(log.game_id, written, [], derived_columns(log), summary_of(log))
     assert (
-        appending.append(db, appending.Append(batch, was, 0, games.NOBODY))
+        appending.append(db, appending.Append(batch, was, version, games.NOBODY))
         is appending.Appended.DONE
     )
+
+
+def rewind(deployment, game_id, seq):
+    """As a restore from a backup would."""
+    deployment.sql(f"""{AS_AN_INTRUDER}
+        DELETE FROM events WHERE game_id = '{game_id}' AND seq > {seq};
+        UPDATE games g SET seq = {seq},
+            hash = (SELECT hash FROM events WHERE game_id = g.id AND seq = {seq})
+        WHERE id = '{game_id}'""")

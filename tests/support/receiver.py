@@ -12,6 +12,7 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.received, self.status = [], 204
+        self.headers, self.body = {}, b""
         self.answering = threading.Event()
         self.answering.set()
 
@@ -41,8 +42,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.answering.wait()
         self.send_response(status)
         self.send_header("Location", self.server.url)
-        self.send_header("Content-Length", "0")
+        for name, value in (
+            {"Content-Length": len(self.server.body)} | self.server.headers
+        ).items():
+            self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(self.server.body)
 
     def log_message(self, *args):
         """Quiet."""

@@ -9,10 +9,12 @@ from flask import Flask, Response, g, request
 from flask_cors import CORS
 from werkzeug.routing import PathConverter
 
+from overtrick.api.encoding import gzip_if_large
 from overtrick.api.limits import Limits
 from overtrick.api.responses import OrjsonProvider, answer_error
 from overtrick.api.routes import BLUEPRINTS
 from overtrick.app.service import Service
+from overtrick.realtime.fan_out import FanOut
 from overtrick.telemetry import logs, metrics
 
 _REQUEST_ID = re.compile(r"(?!ot[kt]_)[A-Za-z0-9._:-]{1,64}")
@@ -37,10 +39,12 @@ def create_app(service: Service) -> Flask:
     app = without_routes()
     app.json = OrjsonProvider(app)
     app.extensions |= {"overtrick": service, "limits": Limits(service.settings.rate_limit)}
+    app.extensions["fan_out"] = FanOut(service)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     app.before_request(_begin)
     app.after_request(_finish)
+    app.after_request(gzip_if_large)
     app.register_error_handler(Exception, answer_error)
     if origins := service.settings.cors_origins.replace(",", " ").split():
         CORS(

@@ -1,7 +1,7 @@
 """Who is calling, and how much of the process they may take."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import wraps
 from typing import Any
 
@@ -55,9 +55,8 @@ def authenticated(
                 # Before queueing, so that a slow sender holds nobody up.
                 if req.method in ("POST", "PUT"):
                     read_body(req, max_body)
-                # Long polls have a limit of their own.
-                waits = req.query_string and "wait" in req.args
-                with nullcontext() if waits else limits.under_way(caller):
+                with ExitStack() as g.under_way:
+                    g.under_way.enter_context(limits.under_way(caller))
                     return view(running, caller, **values)
             except (Problem, InvalidSetup, UnreadableGame) as error:
                 # A revoked credential gets 401, whatever else is wrong. A refusal has checked it.

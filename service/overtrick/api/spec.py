@@ -28,6 +28,7 @@ Requests refuse unknown fields. Later releases may add routes, fields of answers
 problem codes and reasons for an ending, so clients must ignore what they do not know. Nothing is
 removed or renamed within v1.
 """
+_CACHEABLE = ("get_keys", "get_spec", "get_page", "get_reference", "get_asset")
 _UUID = {"type": "string", "format": "uuid"}
 _PATH_SCHEMAS = {
     "hand": {"type": "integer", "minimum": 1},
@@ -130,6 +131,8 @@ def _complete(operation: Json, view: Any, in_path: list[Json], components: Json)
                 answer["examples"] = {"sample": {"$ref": f"#/components/examples/{name}"}}
     statuses = [400, 503] if scopes is None else [400, 401, 403, 422, 429, 503]
     statuses += [404] * bool(in_path) + [408, 413, 415] * ("requestBody" in operation)
+    if view.__name__ in _CACHEABLE:
+        responses["304"] = {"description": "Not changed since the `If-None-Match` that was sent."}
     responses |= {str(n): {"$ref": f"#/components/responses/Problem{n}"} for n in statuses}
     operation["responses"] = dict(sorted(responses.items()))
 

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+import orjson
 from joserfc.jwk import ECKey
 
-from overtrick.app.loaded_game import derived_columns
+from overtrick.app.loaded_game import derived_columns, summary_of
 from overtrick.audit.bundle import Trust, ending_faults
 from overtrick.audit.replay import Replay
 from overtrick.audit.verdict import Finding
-from overtrick.postgres import events, inspection
+from overtrick.eventlog.times import format_time
+from overtrick.postgres import events, inspection, summaries
 from overtrick.postgres.database import Database
 
 
@@ -28,18 +30,23 @@ def check_game(db: Database, keys: dict[str, ECKey], game_id: str, rebuild: bool
             return Checked([finding])
     log = replay.log
     # A row that is ahead of its log is the only trace of a live game's lost events.
-    if log is None or log.owed() or (stored.columns.seq > log.seq and not log.game.result):
+    if log is None or log.owed() or (stored.derived["seq"] > log.seq and not log.game.result):
         detail = "It is missing: the log stops short of where the game had got to."
         return Checked([Finding("cut-off", detail, seq=log.seq + 1 if log else 1)])
     if log.game.result or stored.jws:
         if faults := list(ending_faults(log, stored.jws, Trust(keys), stored.tenant)):
             return Checked(faults)
-    scripted, derived = log.created.scripted, derived_columns(log, stored.excused_ms)
-    found = {"scripted": stored.scripted, **stored.columns._asdict()}
-    wanted = {"scripted": scripted, **derived._asdict()}
-    wrong = [column for column in wanted if found[column] != wanted[column]]
-    if wrong and rebuild:
-        inspection.rewrite(db, game_id, stored, scripted, derived)
-        return Checked([], rebuilt=True)
+    derived = derived_columns(log, stored.excused_ms)._asdict()
+    derived |= {"scripted": log.created.scripted, "created_at": format_time(log.created_at)}
+    summary = orjson.loads(orjson.dumps(summary_of(log)))
+    wrong = [column for column, value in derived.items() if stored.derived[column] != value]
+    # A missing summary is no fault: a list makes it when it is wanted.
+    wrong += ["summary"] if stored.summary not in (None, summary) else []
+    if rebuild:
+        if wrong:
+            inspection.rewrite(db, game_id, stored, derived)
+        if stored.summary != summary:
+            summaries.save(db, game_id, log.hash, summary)
+        return Checked([], rebuilt=bool(wrong))
     detail = f"The game's row disagrees with its log in {', '.join(wrong)}; run with --rebuild."
     return Checked([Finding("stale-projection", detail)] if wrong else [])

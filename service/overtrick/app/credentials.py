@@ -9,7 +9,9 @@ from overtrick.aliases import Json
 from overtrick.app import access
 from overtrick.app.access import Caller
 from overtrick.app.errors import no_such, unauthorized
+from overtrick.app.notifier import CREDENTIALS
 from overtrick.app.service import Service
+from overtrick.eventlog.times import format_time
 from overtrick.postgres import credentials, games
 from overtrick.postgres.database import Session
 from overtrick.rules.setup import check_seat
@@ -54,12 +56,38 @@ def mint_token(service: Service, caller: Caller, game_id: str, seat: int | None,
     token = f"ott_{secrets.token_urlsafe(32)}"
     new = Caller(str(uuid4()), caller.tenant_id, (), game_id, seat)
     expires_at = credentials.add(service.db, _digest(token), new, ttl)
-    return {"id": new.id, "token": token, "seat": seat, "expires_at": expires_at}
+    return {"id": new.id, "token": token, "game": game_id, "seat": seat, "expires_at": expires_at}
 
 
-def revoke_token(service: Service, caller: Caller, game_id: str, token_id: str) -> None:
+def describe(service: Service, caller: Caller) -> Json:
+    return {
+        "kind": "token" if caller.game_id else "key",
+        "tenant": credentials.tenant_name(service.db, caller.tenant_id),
+        "scopes": caller.scopes,
+        "game": caller.game_id,
+        "seat": caller.seat,
+        "expires_at": caller.expires_at and format_time(caller.expires_at),
+    }
+
+
+def _may_manage_tokens(service: Service, caller: Caller, game_id: str) -> None:
     access.admit(caller, games.row_of(service.db, game_id))
     access.require(caller, "games", "play")
-    if not credentials.revoke(service.db, token_id, game_id):
+
+
+def list_tokens(service: Service, caller: Caller, game_id: str, query: Json) -> Json:
+    _may_manage_tokens(service, caller, game_id)
+    after, limit = query.get("after"), query["limit"]
+    found = credentials.tokens(service.db, game_id, after and str(after), limit + 1)
+    return {"tokens": found[:limit], "next": found[limit - 1]["id"] if len(found) > limit else None}
+
+
+def revoke_tokens(
+    service: Service, caller: Caller, game_id: str, token_id: str | None, seat: int | None = None
+) -> None:
+    _may_manage_tokens(service, caller, game_id)
+    if seat is not None:
+        check_seat(service.games.cached_or_load(game_id).log.game.rules, seat, "seat")
+    if not credentials.revoke_tokens(service.db, game_id, token_id, seat) and token_id:
         raise no_such("token")
-    service.notifier.publish(token_id)
+    service.notifier.publish(CREDENTIALS)

@@ -27,6 +27,7 @@ CATALOGUE: dict[str, tuple[int, str]] = {
     **{code: (409, title) for code, title in REFUSALS.items()},
     "external-ref-taken": (409, "The external reference belongs to another game"),
     "game-not-ended": (409, "The game has not ended"),
+    "log-rewound": (409, "The log no longer has what was read from it"),
     "limit-reached": (409, "A limit has been reached"),
     "body-too-large": (413, "The body is too large"),
     "unsupported-media-type": (415, "The body's type is not supported"),

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from overtrick.aliases import Json, Millis
-from overtrick.app.loaded_game import LoadedGame, derived_columns
+from overtrick.app.loaded_game import LoadedGame, derived_columns, summary_of
 from overtrick.eventlog.log import Actor
 from overtrick.postgres.appending import Batch
 from overtrick.rules.commands import Command
@@ -53,7 +53,10 @@ class PendingEvents:
             self._webhooks.append({"seq": log.seq, "type": WebhookType.TURN_STARTED})
 
     def batch(self) -> Batch:
-        return Batch(self.log.game_id, self.events, self._webhooks, derived_columns(self.log))
+        log = self.log
+        return Batch(
+            log.game_id, self.events, self._webhooks, derived_columns(log), summary_of(log)
+        )
 
     def game(self) -> LoadedGame:
         """As it will be once the events are stored."""

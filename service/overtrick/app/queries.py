@@ -7,14 +7,13 @@ from overtrick.app import access
 from overtrick.app.access import Caller
 from overtrick.app.errors import invalid, no_such
 from overtrick.app.loaded_game import LoadedGame
-from overtrick.app.repository import UnreadableGame, replay
 from overtrick.app.service import Service
-from overtrick.postgres import events, games
+from overtrick.postgres import events
 from overtrick.postgres.games import GameRow
 from overtrick.projections.events import event_view
 from overtrick.projections.game import tricks_view
 from overtrick.projections.hands import HAND_EVENTS, hands_view
-from overtrick.projections.viewer import SPECTATOR, Viewer
+from overtrick.projections.viewer import Viewer
 from overtrick.rules.game import Status
 from overtrick.rules.setup import check_seat
 
@@ -23,9 +22,13 @@ class Reading(NamedTuple):
     """A read that has been allowed. Access is judged on the game as it is now, whatever `at` is."""
 
     caller: Caller
-    row: GameRow
+    game: LoadedGame
     viewer: Viewer
     at: int | None
+
+    @property
+    def row(self) -> GameRow:
+        return self.game.row
 
     @property
     def last(self) -> int:
@@ -43,7 +46,7 @@ def _allow(caller: Caller, game: LoadedGame, seen_as: int | str | None, at: int 
         check_seat(game.log.game.rules, viewer.seat, "as")
     if at is not None and at > row.seq:
         raise invalid("at", f"at must be from 1 to the game's seq, {row.seq}.")
-    return Reading(caller, row, viewer, at)
+    return Reading(caller, game, viewer, at)
 
 
 def begin(service: Service, caller: Caller, game_id: str, query: Json) -> Reading:
@@ -86,14 +89,3 @@ def scores(service: Service, reading: Reading) -> Json:
         return {"hands": [], "totals": created["scores"], "bags": created["bags"]}
     totals, bags = ([side[key] for side in scored[-1]["sides"]] for key in ("total", "bags"))
     return {"hands": scored, "totals": totals, "bags": bags}
-
-
-def list_games(service: Service, caller: Caller, query: Json) -> Json:
-    found, limit = games.listed(service.db, caller.tenant_id, query), query["limit"]
-    page: Json = {"games": [], "next": str(found[limit - 1][0]) if len(found) > limit else None}
-    for _, stored in found[:limit]:
-        try:
-            page["games"].append(replay(stored).view(SPECTATOR))
-        except UnreadableGame:
-            page.setdefault("unreadable", []).append(stored.row.id)
-    return page

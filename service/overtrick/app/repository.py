@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from overtrick.aliases import Json
@@ -23,6 +24,7 @@ from overtrick.rules.variants import NewerFormat
 _CACHED_GAMES = 20_000
 _LONGEST_CACHED_SCRIPT = 50
 _ATTEMPTS = 50
+_EVENTS_A_CATCH_UP = 200
 
 
 class UnreadableGame(Exception):
@@ -36,6 +38,13 @@ class UnreadableGame(Exception):
 class KeyUsed(Exception):
     def __init__(self, first_use: IdempotencyRecord) -> None:
         self.first_use = first_use
+
+
+class Lost(Enum):
+    """Why a game that was known cannot be followed further."""
+
+    REWOUND = auto()
+    UNREADABLE = auto()
 
 
 class Committed(NamedTuple):
@@ -62,6 +71,10 @@ def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = Non
 class GameRepository:
     def __init__(self, db: Database, keys: KeyFile, notifier: Notifier) -> None:
         self._db, self._keys, self._notifier = db, keys, notifier
+        self.on_change: Callable[[LoadedGame | None, LoadedGame, list[Json]], None] = lambda *_: (
+            None
+        )
+        """Told of each game that is written or loaded: as it was, as it is, and the events read."""
         self._group_commit = GroupCommit(db)
         self._cache: OrderedDict[str, LoadedGame] = OrderedDict()
 
@@ -72,6 +85,30 @@ class GameRepository:
     def cached_or_load(self, game_id: str) -> LoadedGame:
         """Perhaps out of date, so only for what never changes, such as the tenant and the rules."""
         return self._cache.get(game_id) or self.load(game_id)
+
+    def catch_up(self, known: list[LoadedGame]) -> dict[str, Committed | Lost]:
+        """In one statement, what has happened since to those of the games that have changed."""
+        by_id, changes = {game.row.id: game for game in known}, dict[str, Committed | Lost]()
+        marks = [
+            {"id": row.id, "seq": log.seq, "hash": log.hash.hex(), "row_version": row.row_version}
+            for log, row in known
+        ]
+        for stored, follows in games.changed_since(self._db, marks, _EVENTS_A_CATCH_UP):
+            was = by_id[game_id := stored.row.id]
+            if not follows:
+                self._cache.pop(game_id, None)
+                changes[game_id] = Lost.REWOUND
+                continue
+            try:
+                game = replay(stored, was, was.log.seq + _EVENTS_A_CATCH_UP)
+            except UnreadableGame:
+                changes[game_id] = Lost.UNREADABLE
+                continue
+            if game.log.seq == game.row.seq:
+                self._remember(game)
+            if stored.events or game.row.row_version != was.row.row_version:
+                changes[game_id] = Committed(game, stored.events)
+        return changes
 
     def update(
         self,
@@ -115,7 +152,8 @@ class GameRepository:
         """Caches a game that has just been written, and tells whoever waits for it."""
         game = pending.game()
         self._remember(game)
-        self._notifier.publish(batch.game_id)
+        self.on_change(pending.base, game, pending.events)
+        self._notifier.publish_game(batch.game_id, game.log.seq)
         if batch.columns.due_for not in (None, DueFor.TIMEOUT):
             self._notifier.publish(DUE_WORK)
         if outcome is Appended.WITH_WEBHOOKS:
@@ -146,6 +184,7 @@ class GameRepository:
         game = replay(found.game, known, at)
         if not at:
             self._remember(game)
+            self.on_change(known, game, found.game.events)
         return game, found
 
     def _remember(self, game: LoadedGame) -> None:

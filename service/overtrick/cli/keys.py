@@ -50,9 +50,11 @@ def list_keys() -> None:
 @click.argument("key_id", metavar="ID", type=click.UUID)
 def revoke(key_id: uuid.UUID) -> None:
     """Revoke a key at once. Tokens that it minted stay valid until they expire."""
-    from overtrick.postgres import credentials
+    from overtrick.app.notifier import CREDENTIALS
+    from overtrick.postgres import credentials, notifications
 
     with open_environment() as env, connected(env) as db:
-        if not credentials.revoke(db, str(key_id), None):
+        if not credentials.revoke_key(db, str(key_id)):
             raise Failure(f"There is no key with the id {key_id}; see `overtrick keys list`.")
+        notifications.notify(db, f"keys {CREDENTIALS}")
     click.echo(f"Revoked {key_id}.")

@@ -69,6 +69,8 @@ def _listen(host: str, port: int) -> socket.socket:
             # gunicorn sets this too late for the first connections, whose answers would each
             # wait 40 ms for an acknowledgement.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            # The kernel would hold megabytes for each client that has stopped reading.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 2**17)
             return listener
         except (OSError, TypeError) as error:
             if time.monotonic() > give_up or isinstance(error, TypeError | socket.gaierror):

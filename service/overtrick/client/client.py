@@ -1,5 +1,7 @@
 """One method for each thing that a player's client or a platform usually does."""
 
+import random
+import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self, TypedDict, Unpack, cast
@@ -7,9 +9,10 @@ from urllib.parse import quote, urlencode
 
 from overtrick.aliases import Json
 from overtrick.client.shapes import Answer, Event, Game, Result
-from overtrick.client.transport import Transport
+from overtrick.client.transport import Problem, Transport
 
 _LONG_POLL_SECONDS = 25
+_ENDED_EARLIER = "The game ended before that event."
 
 
 class CommandOptions(TypedDict, total=False):
@@ -33,6 +36,7 @@ class Client:
         self, url: str, credential: str, *, retry_seconds: float = 30, timeout: float = 10
     ) -> None:
         self._transport = Transport(url, credential, retry_seconds, timeout)
+        self._answered_seq: dict[str, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +80,10 @@ class Client:
 
     def command(self, game_id: str, name: str, **fields: Any) -> Answer:
         """Any command by its route's name, such as "pause" or "entropy"."""
-        return cast(Answer, self._post_once(_game(game_id, name), fields))
+        answer: Answer = self._post_once(_game(game_id, name), fields)
+        if game_id in self._answered_seq and answer.get("events"):
+            self._answered_seq[game_id] = answer["events"][-1]["seq"]
+        return answer
 
     def bid(
         self, game_id: str, tricks: int, *, blind: bool = False, **options: Unpack[CommandOptions]
@@ -97,19 +104,65 @@ class Client:
     ) -> Answer:
         return self.command(game_id, "passes", cards=list(cards), **options)
 
+    def me(self) -> Json:
+        """What the credential is. A token's has its `game` and `seat`."""
+        return cast(Json, self.request("GET", "/v1/me"))
+
     def events(
-        self, game_id: str, *, after: int = 0, seen_as: int | str | None = None
+        self,
+        game_id: str,
+        *,
+        after: int = 0,
+        seen_as: int | str | None = None,
+        hash: str | None = None,
     ) -> Iterator[Event]:
-        """Each event once and in order, waiting for new ones, until the game ends."""
-        ended = self.game(game_id)["status"] == "ended"
+        """Each event once and in order, waiting for new ones, until the game ends.
+
+        `hash` is that of event `after`. If the log loses an event that was read from it, this
+        raises the `Problem` `log-rewound`.
+        """
         while True:
-            query = {"after": after, "as": seen_as, "wait": _LONG_POLL_SECONDS}
-            page = self.request("GET", _game(game_id, "events"), query=query)
+            query = {"after": after, "hash": hash, "as": seen_as, "wait": _LONG_POLL_SECONDS}
+            page = self.request("GET", _game(game_id, "events"), query=query | {"view": "true"})
             for event in page["events"]:
-                after, ended = event["seq"], ended or event["type"] == "game_ended"
+                after, hash = event["seq"], event["hash"]
                 yield event
-            if ended and not page["more"]:
+            if page["game"]["status"] == "ended":
+                if page["game"]["seq"] < after:
+                    raise Problem(409, {"code": "log-rewound", "detail": _ENDED_EARLIER})
                 return
+            if page["game"]["seq"] == after:
+                hash = page["game"]["hash"]
+
+    def views(
+        self, game_id: str | None = None, *, seen_as: int | str | None = None
+    ) -> Iterator[Game]:
+        """The game as it is now and after each change, from one stream, until it ends.
+
+        A token need not name its game. A view from before this client's own last command is
+        skipped, so each is fit to act on. It raises as `events` does.
+        """
+        game_id = game_id or self.me()["game"]
+        if game_id is None:
+            raise ValueError("an API key must name the game")
+        query: Json = {"view": "true"} | ({} if seen_as is None else {"as": seen_as})
+        last, self._answered_seq[game_id] = None, 0
+        try:
+            while True:
+                path, is_silent = f"{_game(game_id, 'stream')}?{urlencode(query)}", True
+                for type_, data in self._transport.stream(path):
+                    is_silent = False
+                    if type_ != "game":
+                        # A stream that resumed after the last event would send no view.
+                        if type_ != "game_ended":
+                            query |= {"after": data["seq"], "hash": data["hash"]}
+                    elif data != last and data["seq"] >= self._answered_seq.get(game_id, 0):
+                        yield cast(Game, last := data)
+                        if data["status"] == "ended":
+                            return
+                time.sleep(1 if is_silent else random.uniform(0, 0.1))
+        finally:
+            self._answered_seq.pop(game_id, None)
 
     def result(self, game_id: str) -> Result:
         return cast(Result, self.request("GET", _game(game_id, "result")))

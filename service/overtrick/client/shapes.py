@@ -72,6 +72,7 @@ class Game(TypedDict):
     commitment: str
     seq: int
     hash: str
+    created_at: str
     updated_at: str
     turn: int
     hand: int | None

@@ -3,12 +3,14 @@
 import json
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import urllib3
 
 _TRY_AGAIN = (429, 502, 503, 504)
+_SILENCE_SECONDS = 35
+"""Two heartbeats. A stream that is silent for longer is opened again."""
 
 
 class Problem(Exception):
@@ -42,25 +44,48 @@ class Transport:
     def send(
         self, method: str, path: str, body: Any, key: str | None, repeatable: bool, wait: float = 0
     ) -> Any:
-        headers = {"Authorization": self._authorization}
-        if key is not None:
-            headers["Idempotency-Key"] = key
+        headers = {"Accept-Encoding": "gzip"} | ({} if key is None else {"Idempotency-Key": key})
         if body is not None and not isinstance(body, bytes):
             headers["Content-Type"], body = "application/json", json.dumps(body).encode()
+        timeout = self._timeout + wait
+        response = self._open(method, path, headers, repeatable, body=body, timeout=timeout)
+        if "json" in response.headers.get("Content-Type", "") and response.data:
+            return response.json()
+        return response.data.decode(errors="replace") or None
+
+    def stream(self, path: str) -> Iterator[tuple[str, Any]]:
+        """The type and data of each Server-Sent Event, until the stream closes or breaks."""
+        timeout = urllib3.Timeout(self._timeout, read=self._timeout + _SILENCE_SECONDS)
+        response = self._open("GET", path, {}, True, preload_content=False, timeout=timeout)
+        unread = b""
+        try:
+            while more := response.read1(2**16):
+                *messages, unread = (unread + more).split(b"\n\n")
+                for message in messages:
+                    fields = dict(line.partition(b": ")[::2] for line in message.split(b"\n"))
+                    if b"data" in fields:
+                        yield fields[b"event"].decode(), json.loads(fields[b"data"])
+        except urllib3.exceptions.HTTPError:
+            return
+        finally:
+            response.close()
+
+    def _open(
+        self, method: str, path: str, headers: dict[str, str], repeatable: bool, **options: Any
+    ) -> urllib3.BaseHTTPResponse:
+        headers["Authorization"] = self._authorization
         give_up, pause = None, 0.05
         while True:
             failure: Exception
             try:
-                response = self._pool.request(
-                    method, self._url + path, body, headers=headers, timeout=self._timeout + wait
-                )
-            except urllib3.exceptions.HTTPError as error:
-                failure, asked, may_retry = Unreachable(str(error), key), 0.0, repeatable
-            else:
+                response = self._pool.request(method, self._url + path, headers=headers, **options)
                 if response.status < 300:
-                    return _content(response)
-                document = _content(response)
-                failure = Problem(response.status, document if isinstance(document, dict) else {})
+                    return response
+                failure = Problem(response.status, _problem_document(response.data))
+            except urllib3.exceptions.HTTPError as error:
+                failure = Unreachable(str(error), headers.get("Idempotency-Key"))
+                asked, may_retry = 0.0, repeatable
+            else:
                 retry_after = response.headers.get("Retry-After", "")
                 asked = float(retry_after) if retry_after.isdigit() else 0.0
                 # A 429 was turned away before anything was done.
@@ -72,7 +97,10 @@ class Transport:
             time.sleep(delay)
 
 
-def _content(response: urllib3.BaseHTTPResponse) -> Any:
-    if "json" in response.headers.get("Content-Type", ""):
-        return response.json()
-    return response.data.decode(errors="replace") or None
+def _problem_document(body: bytes) -> Mapping[str, Any]:
+    """A proxy's error may be anything, whatever type it claims."""
+    try:
+        document = json.loads(body)
+    except ValueError:
+        return {}
+    return document if isinstance(document, dict) else {}

@@ -32,6 +32,7 @@ class Log(Copyable):
         self.game = Game(created.setup(), created.bots)
         self.clock = Clock(created.clock, len(created.bots)) if created.clock else None
         self.seq, self.hash, self.at = 0, chain.GENESIS, 0
+        self.created_at = 0
 
     @classmethod
     def replayed(cls, secret: bytes, stored: list[Json]) -> Self:
@@ -92,7 +93,9 @@ class Log(Copyable):
 
     def _fold(self, event: Event, at: Millis, excused: Millis) -> None:
         self.at = at
-        if event is not self.created:
-            self.game.apply(event)
-            if self.clock:
-                self.clock.follow(self.game, event, at, excused)
+        if event is self.created:
+            self.created_at = at
+            return
+        self.game.apply(event)
+        if self.clock:
+            self.clock.follow(self.game, event, at, excused)

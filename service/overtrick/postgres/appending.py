@@ -7,6 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from overtrick.aliases import Json
+from overtrick.postgres import summaries
 from overtrick.postgres.database import NOW_MS, Database, Row, Session
 from overtrick.postgres.games import NOBODY, PLAYERS, GameRow, Requester
 
@@ -29,6 +30,7 @@ class Batch(NamedTuple):
     webhooks: list[Json]
     """The `seq` and `type` of each webhook that the events cause."""
     columns: DerivedColumns
+    summary: Json
 
 
 class Appended(Enum):
@@ -51,8 +53,11 @@ _DERIVED = ", ".join(DerivedColumns._fields)
 _BATCHES = """json_to_recordset(%(batches)s) AS b(
     place int, id uuid, status text, seq int, hash bytea, last_event_at timestamptz, timed boolean,
     due_for text, due_at timestamptz, events json, webhooks json, was bytea, row_version int,
-    credential_id uuid, key bytea, request bytea, first_seq int)"""
-_WRITE_EVENTS = """
+    credential_id uuid, key bytea, request bytea, first_seq int, summary json)"""
+_WRITE_EVENTS = f"""
+    summarised AS (
+        INSERT INTO summaries (game_id, hash, version, summary)
+        SELECT id, hash, {summaries.VERSION}, summary FROM game {summaries.UPSERT}),
     written AS (
         INSERT INTO events (game_id, at, seq, version, type, actor, data, hash, excused_ms)
         SELECT game.id, e.at, e.seq, e.version, e.type, e.actor, e.data, decode(e.hash, 'hex'),
@@ -102,6 +107,7 @@ def _as_json(appends: Sequence[Append]) -> Json:
             "row_version": row_version,
             "events": batch.events,
             "webhooks": batch.webhooks,
+            "summary": batch.summary,
             "first_seq": batch.events[0]["seq"],
         }
         for place, (batch, was, row_version, by) in enumerate(appends)
@@ -150,9 +156,9 @@ def create(db: Session, batch: Batch, game: GameRow, secret: bytes, request: byt
         f"""WITH b AS (SELECT * FROM {_BATCHES}),
             made AS (
                 INSERT INTO games (id, tenant_id, secret, external_ref, request, scripted,
-                                   {_DERIVED})
+                                   created_at, {_DERIVED})
                 SELECT id, %(tenant_id)s, %(secret)s, %(external_ref)s, %(request)s, %(scripted)s,
-                       {_DERIVED} FROM b
+                       last_event_at, {_DERIVED} FROM b
                 ON CONFLICT (tenant_id, external_ref) DO NOTHING RETURNING tenant_id, number),
             game AS (SELECT * FROM b, made),
             seated AS (

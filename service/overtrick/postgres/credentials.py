@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from overtrick.aliases import Json, Millis
 from overtrick.postgres.database import Row, Session, rfc3339
 
 
@@ -12,11 +13,14 @@ class Credential(NamedTuple):
     scopes: Sequence[str]
     game_id: str | None = None
     seat: int | None = None
+    expires_at: Millis | None = None
 
 
 def find(db: Session, digest: bytes) -> Credential | None:
     row = db.row(
-        "SELECT id, tenant_id, scopes, game_id, seat FROM live_credentials WHERE digest = %(d)s",
+        """SELECT id, tenant_id, scopes, game_id, seat,
+               floor(extract(epoch FROM expires_at) * 1000)::bigint
+           FROM live_credentials WHERE digest = %(d)s""",
         {"d": digest},
     )
     return Credential(*row) if row else None
@@ -54,15 +58,45 @@ def add(db: Session, digest: bytes, new: Credential, ttl_seconds: int | None) ->
     return expires_at
 
 
-def revoke(db: Session, id_: str, game_id: str | None) -> bool:
-    """Revokes a token of this game, or an API key if `game_id` is None."""
+def revoke_key(db: Session, key_id: str) -> bool:
     return bool(
         db.row(
             """UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
-               WHERE id = %(id)s AND game_id IS NOT DISTINCT FROM %(game)s RETURNING 1""",
-            {"id": id_, "game": game_id},
+               WHERE id = %(id)s AND game_id IS NULL RETURNING 1""",
+            {"id": key_id},
         )
     )
+
+
+def revoke_tokens(db: Session, game_id: str, token_id: str | None, seat: int | None) -> bool:
+    """One token, a seat's, or all of a game's. Whether there were any.
+
+    The game's row version goes up, so followers are checked again before its next event is sent.
+    """
+    return bool(
+        db.row(
+            """WITH game AS (
+                   UPDATE games SET row_version = row_version + 1 WHERE id = %(game)s RETURNING id)
+               UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
+               WHERE game_id = (SELECT id FROM game) AND id = coalesce(%(id)s, id)
+                 AND (%(seat)s::int IS NULL OR seat = %(seat)s) RETURNING 1""",
+            {"game": game_id, "id": token_id, "seat": seat},
+        )
+    )
+
+
+def tokens(db: Session, game_id: str, after: str | None, limit: int) -> list[Json]:
+    """The live ones, oldest first. `after` is the id of one."""
+    rows = db.rows(
+        f"""SELECT json_build_object('id', id, 'game', game_id, 'seat', seat,
+                'created_at', {rfc3339("created_at")}, 'expires_at', {rfc3339("expires_at")})
+            FROM live_credentials WHERE game_id = %(game)s AND (%(after)s::uuid IS NULL
+                OR (created_at, id) > (SELECT created_at, id FROM credentials
+                                       WHERE id = %(after)s AND game_id = %(game)s))
+            ORDER BY created_at, id LIMIT %(limit)s""",
+        {"game": game_id, "after": after, "limit": limit},
+    )
+    return [token for (token,) in rows]
 
 
 def keys(db: Session) -> list[Row]:

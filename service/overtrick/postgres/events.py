@@ -38,19 +38,6 @@ def whole_log(db: Session, game_id: str) -> list[Json]:
     return between(db, game_id, 1, 2**31 - 1)
 
 
-def following(
-    db: Session, game_id: str, after: int, limit: int, credential_id: str
-) -> list[Json] | None:
-    """None if the credential has lapsed: a waiter is checked again at each read."""
-    row = db.row(
-        f"""SELECT (SELECT {AS_JSON} FROM events e WHERE game_id = %(game)s
-                    AND seq > %(after)s::int AND seq <= %(after)s::bigint + %(limit)s::int)
-            FROM live_credentials WHERE id = %(credential)s""",
-        {"game": game_id, "after": after, "limit": limit, "credential": credential_id},
-    )
-    return stored_form(game_id, row[0]) if row else None
-
-
 def span_of_hand(db: Session, game_id: str, hand: int, at: int) -> tuple[int, int] | None:
     """The first and last seq of a hand, as of event `at`."""
     deals = db.rows(

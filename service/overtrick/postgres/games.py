@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import orjson
+
 from overtrick.aliases import Json, Millis
 from overtrick.postgres.database import NOW_MS, Database, Row, Session
 from overtrick.postgres.due_work import OPEN_GAP_MS
@@ -60,19 +62,8 @@ class Lookup(NamedTuple):
     first_use: IdempotencyRecord | None
 
 
-_ROW = f"""g.id, g.tenant_id, g.status, g.seq, g.scripted, g.external_ref, {PLAYERS},
+ROW = f"""g.id, g.tenant_id, g.status, g.seq, g.scripted, g.external_ref, {PLAYERS},
            g.row_version, g.excused_ms"""
-
-
-def _columns(known: str, at: str) -> str:
-    last_deal = f"""
-        SELECT seq FROM events WHERE game_id = g.id AND seq > {known} AND seq <= {at}
-        AND type = 'hand_dealt' ORDER BY seq DESC LIMIT 1"""
-    return f"""
-        {_ROW}, g.secret,
-        (SELECT {AS_JSON} FROM events e WHERE game_id = g.id AND seq = 1 AND {known} = 0),
-        (SELECT {AS_JSON} FROM events e WHERE game_id = g.id
-         AND seq >= greatest(({last_deal}), {known} + 1, 2) AND seq <= {at})"""
 
 
 def _stored(columns: Row) -> Stored:
@@ -80,13 +71,19 @@ def _stored(columns: Row) -> Stored:
     return Stored(GameRow(*row), secret, stored_form(row[0], (first or []) + (rest or [])))
 
 
+_AT = "coalesce(%(at)s::int, g.seq)"
+_LAST_DEAL = f"""SELECT seq FROM events WHERE game_id = g.id AND seq > %(known)s::int
+                 AND seq <= {_AT} AND type = 'hand_dealt' ORDER BY seq DESC LIMIT 1"""
 _LOOK_UP = f"""
     SELECT {NOW_MS}, {OPEN_GAP_MS},
         (SELECT hash FROM events WHERE game_id = g.id AND seq = %(known)s::int),
         %(credential_id)s::uuid IS NULL
             OR EXISTS (SELECT FROM live_credentials WHERE id = %(credential_id)s),
         k.request, k.first_seq, k.last_seq,
-        {_columns("%(known)s::int", "coalesce(%(at)s::int, g.seq)")}
+        {ROW}, g.secret,
+        (SELECT {AS_JSON} FROM events e WHERE game_id = g.id AND seq = 1 AND %(known)s::int = 0),
+        (SELECT {AS_JSON} FROM events e WHERE game_id = g.id
+         AND seq >= greatest(({_LAST_DEAL}), %(known)s::int + 1, 2) AND seq <= {_AT})
     FROM games g LEFT JOIN idempotency_keys k ON k.game_id = g.id AND k.key = %(key)s
     WHERE g.id = %(game)s"""
 
@@ -101,7 +98,7 @@ def look_up(db: Database, game_id: str, known: int, at: int | None, by: Requeste
 
 
 def row_of(db: Session, game_id: str) -> GameRow | None:
-    row = db.row(f"SELECT {_ROW} FROM games g WHERE id = %(game)s", {"game": game_id})
+    row = db.row(f"SELECT {ROW} FROM games g WHERE id = %(game)s", {"game": game_id})
     return GameRow(*row) if row else None
 
 
@@ -109,36 +106,25 @@ def secret(db: Session, game_id: str) -> bytes:
     return bytes(db.value("SELECT secret FROM games WHERE id = %(game)s", {"game": game_id}))
 
 
-def listed(db: Session, tenant_id: int, filters: Json) -> list[tuple[int, Stored]]:
-    """One more than `limit`, each with its number. `filters` is as in `GET /v1/games`."""
-    beyond, order = ("<", "DESC") if filters.get("order") == "newest" else (">", "ASC")
-    source, number = "games g", "g.number"
-    conditions = ["g.tenant_id = %(tenant)s"]
-    conditions += [f"g.{c} = %({c})s" for c in ("status", "external_ref") if c in filters]
-    if "player" in filters:
-        number = "p.game_number"
-        source = f"""(SELECT DISTINCT ON (game_number) game_number, game_id FROM players
-                      WHERE tenant_id = %(tenant)s AND player = %(player)s
-                      ORDER BY game_number {order}) p JOIN games g ON g.id = p.game_id"""
-    if filters.get("after") is not None:
-        conditions.append(f"{number} {beyond} %(after)s")
+def changed_since(db: Session, known: list[Json], most: int) -> list[tuple[Stored, bool]]:
+    """The games that have changed, of some known by their `id`, `seq`, `hash` and `row_version`.
+
+    Each comes with up to `most` later events, and whether its log still has the known one. A game
+    that is gone comes with an empty row.
+    """
     rows = db.rows(
-        f"""SELECT g.number, {_columns("0", "g.seq")} FROM (
-                SELECT g.* FROM {source} WHERE {" AND ".join(conditions)}
-                ORDER BY {number} {order} LIMIT %(limit)s + 1) g
-            ORDER BY g.number {order}""",
-        {**filters, "tenant": tenant_id},
+        f"""SELECT coalesce(k.hash = (SELECT encode(hash, 'hex') FROM events
+                                      WHERE game_id = k.id AND seq = k.seq), false),
+                k.id, {ROW}, NULL, NULL,
+                (SELECT {AS_JSON} FROM events e
+                 WHERE game_id = k.id AND seq > k.seq AND seq <= k.seq + {most:d})
+            FROM json_to_recordset(%(known)s) AS k(id uuid, seq int, hash text, row_version int)
+            LEFT JOIN LATERAL (SELECT * FROM games WHERE id = k.id OFFSET 0) g ON true
+            WHERE (encode(g.hash, 'hex'), g.row_version)
+                IS DISTINCT FROM (k.hash, k.row_version)""",
+        {"known": orjson.dumps(known).decode()},
     )
-    return [(row[0], _stored(row[1:])) for row in rows]
-
-
-def last_seqs(db: Session, game_ids: list[str]) -> dict[str, int]:
-    found = db.value(
-        """SELECT json_object_agg(id, seq) FROM games
-           WHERE id = ANY(string_to_array(%(games)s, ' ')::uuid[])""",
-        {"games": " ".join(game_ids)},
-    )
-    return dict(found or {})
+    return [(_stored((game_id, *columns)), follows) for follows, game_id, _, *columns in rows]
 
 
 def erase_player(db: Session, tenant_id: int, player: str) -> None:

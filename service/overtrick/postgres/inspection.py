@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from overtrick.aliases import Json
+from overtrick.postgres import summaries
 from overtrick.postgres.appending import DerivedColumns
 from overtrick.postgres.database import Session, rfc3339
+
+_DERIVED = (*DerivedColumns._fields, "scripted", "created_at")
 
 
 class StoredGame(NamedTuple):
     tenant: str
     secret: bytes
     jws: str | None
-    scripted: bool
     excused_ms: int
     row_version: int
-    columns: DerivedColumns
+    summary: Json | None
+    derived: Json
+    """The row's columns that follow from the log."""
 
 
 def count_games(db: Session) -> int:
@@ -34,27 +39,24 @@ def lock_game(transaction: Session, game_id: str) -> StoredGame:
     """Holds off moves until the transaction ends, so that the row and the log agree."""
     params = {"game": game_id}
     transaction.rows("SELECT FROM games WHERE id = %(game)s FOR NO KEY UPDATE", params)
+    derived = [rfc3339(f"g.{name}") if name.endswith("_at") else f"g.{name}" for name in _DERIVED]
     (row,) = transaction.rows(
-        f"""SELECT t.name, g.secret, r.jws, g.scripted, g.excused_ms, g.row_version, g.status,
-                g.seq, g.hash, {rfc3339("g.last_event_at")}, g.timed, g.due_for,
-                {rfc3339("g.due_at")}
+        f"""SELECT t.name, g.secret, r.jws, g.excused_ms, g.row_version, {summaries.CURRENT},
+                {", ".join(derived)}
             FROM games g JOIN tenants t ON t.id = g.tenant_id
             LEFT JOIN results r ON r.game_id = g.id WHERE g.id = %(game)s""",
         params,
     )
-    return StoredGame._make((*row[:6], DerivedColumns(*row[6:])))
+    return StoredGame._make((*row[:6], dict(zip(_DERIVED, row[6:], strict=True))))
 
 
-def rewrite(
-    db: Session, game_id: str, was: StoredGame, scripted: bool, columns: DerivedColumns
-) -> None:
+def rewrite(db: Session, game_id: str, was: StoredGame, derived: Json) -> None:
     """Does nothing if the game has moved on since it was read."""
-    derived = ", ".join(f"{column} = %({column})s" for column in DerivedColumns._fields)
     db.rows(
-        f"""UPDATE games SET {derived}, scripted = %(scripted)s, row_version = row_version + 1
+        f"""UPDATE games SET {", ".join(f"{name} = %({name})s" for name in _DERIVED)},
+                row_version = row_version + 1
             WHERE id = %(game)s AND hash = %(was)s AND row_version = %(row_version)s""",
-        {**columns._asdict(), "game": game_id, "scripted": scripted}
-        | {"was": was.columns.hash, "row_version": was.row_version},
+        derived | {"game": game_id, "was": was.derived["hash"], "row_version": was.row_version},
     )
 
 

@@ -184,12 +184,20 @@ class Rules:
         return self.first_hand_bids_itself and hand == 1
 
     def as_dict(self) -> Json:
-        return {name: vars(self)[name] for name in OPTIONS}
+        return self._values.copy()
+
+    @cached_property
+    def _values(self) -> Json:
+        return {name: getattr(self, name) for name in OPTIONS}
+
+    @cached_property
+    def changed(self) -> Json:
+        """The options that differ from their defaults."""
+        return {name: value for name, value in self._values.items() if value != DEFAULTS[name]}
 
     def stored(self) -> Json:
         """As written in logs and histories."""
-        values = self.as_dict().items()
-        return {name: v for name, v in values if name in FORMAT_1_OPTIONS or v != DEFAULTS[name]}
+        return {name: self._values[name] for name in FORMAT_1_OPTIONS} | self.changed
 
 
 OPTIONS: dict[str, Option] = {

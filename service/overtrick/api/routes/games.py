@@ -1,33 +1,23 @@
 """Creating games, and reading them as any viewer at any moment."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-import orjson
-from flask import Response, g
-from marshmallow import EXCLUDE, Schema
+from marshmallow import Schema
 
 from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint, idempotency_key, takes_idempotency_key
 from overtrick.api.auth import View, authenticated
-from overtrick.api.responses import no_content
 from overtrick.api.schemas import games, requests
 from overtrick.api.schemas.queries import (
-    EventsRead,
     GameRead,
     GameSearch,
-    StreamHeaders,
-    StreamRead,
 )
-from overtrick.app import creation, queries
+from overtrick.app import creation, listing, queries
 from overtrick.app.access import SCOPES, Caller
-from overtrick.app.errors import Problem, invalid
 from overtrick.app.queries import Reading
-from overtrick.app.service import Service, Unavailable
-from overtrick.realtime import waiting
-from overtrick.rules.variants import NewerFormat
+from overtrick.app.service import Service
 
 blueprint = Blueprint("games", __name__, url_prefix="/v1/games", description=__doc__)
 
@@ -79,7 +69,7 @@ def create_game(service: Service, caller: Caller, body: Json) -> tuple[Json, int
 @blueprint.response(200, games.GamePage)
 def list_games(service: Service, caller: Caller, query: Json) -> Json:
     """List the tenant's games, as a spectator sees them."""
-    return queries.list_games(service, caller, query)
+    return listing.list_games(service, caller, query)
 
 
 @blueprint.get("/<id>")
@@ -120,67 +110,3 @@ def list_tricks(service: Service, reading: Reading, hand: int) -> Json:
 def get_scores(service: Service, reading: Reading) -> Json:
     """Read the score sheet, with each line's reason."""
     return queries.scores(service, reading)
-
-
-@blueprint.get("/<id>/events")
-@authenticated()
-@blueprint.arguments(EventsRead(), location="query")
-@blueprint.response(200, games.EventPage)
-def list_events(service: Service, caller: Caller, query: Json, id: str) -> Json:
-    """Read or wait for events.
-
-    A hidden card is null, and no event is left out. Later releases may add types of event: skip
-    those that you do not know.
-    """
-    read, after, limit = queries.begin(service, caller, id, query), query["after"], query["limit"]
-    if not query["wait"] or read.is_over_after(after):
-        return waiting.events_page(service, read, after, limit)
-    g.waited = True
-    with closing(waiting.Watch(service, read, after)) as watch:
-        return watch.poll(limit, query["wait"])
-
-
-@blueprint.get("/<id>/stream")
-@authenticated()
-@blueprint.arguments(StreamRead(), location="query")
-@blueprint.arguments(StreamHeaders(), location="headers", unknown=EXCLUDE)
-@blueprint.alt_response(
-    200,
-    schema={"type": "string"},
-    content_type="text/event-stream",
-    description="Each message's `id` is the seq, its `event` the type, and its `data` an `Event`. "
-    "Comments are heartbeats.",
-)
-@blueprint.alt_response(204, description="The game has ended, and no event is left to send.")
-def stream_events(
-    service: Service, caller: Caller, query: Json, headers: Json, id: str
-) -> Response:
-    """Follow events as Server-Sent Events.
-
-    The stream closes after `game_ended`. If it closes earlier, connect again. In a browser, read
-    it with `fetch`, since `EventSource` cannot send the credential.
-    """
-    read, last_id = queries.begin(service, caller, id, query), headers.get("last_id")
-    after = int(last_id) if last_id else query["after"]
-    if read.is_over_after(after):
-        return no_content()
-    if after > read.row.seq:
-        raise invalid("after", f"The game's last event is {read.row.seq}.")
-    watch = waiting.Watch(service, read, after)
-    response = Response(_messages(watch), content_type="text/event-stream")
-    response.headers["X-Accel-Buffering"] = "no"
-    response.call_on_close(watch.close)
-    return response
-
-
-def _messages(watch: waiting.Watch) -> Iterator[bytes]:
-    yield b": open\n\n"
-    # The status is long sent. The client connects again, and is then told what is wrong.
-    with suppress(Problem, Unavailable, NewerFormat):
-        yield from map(_as_messages, watch.stream())
-
-
-def _as_messages(events: list[Json]) -> bytes:
-    form = b"id: %d\nevent: %b\ndata: %b\n\n"
-    messages = [form % (e["seq"], e["type"].encode(), orjson.dumps(e)) for e in events]
-    return b"".join(messages) or b": heartbeat\n\n"

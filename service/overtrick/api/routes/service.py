@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import flask_swagger_ui
+import orjson
 from flask import Response, current_app
 
 from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint
+from overtrick.api.encoding import cacheable
 from overtrick.api.schemas import evidence, platform
 from overtrick.app.errors import Problem, no_such
 from overtrick.rules.options import DEFAULTS, OPTIONS
@@ -36,8 +38,9 @@ def _file(*media_types: str) -> Any:
 
 
 def _page(name: str) -> Response:
-    headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
-    return Response(_read(_PAGE / name), mimetype="text/html", headers=headers)
+    response = cacheable(_read(_PAGE / name), "text/html", seconds=0)
+    response.headers.update({"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"})
+    return response
 
 
 @blueprint.get("/v1/variants")
@@ -69,9 +72,11 @@ def _described(name: str) -> Json:
 
 @blueprint.get("/.well-known/jwks.json")
 @blueprint.response(200, evidence.KeySet)
-def get_keys() -> Json:
+def get_keys() -> Response:
     """Read the public keys that results are signed with, retired ones included."""
-    return dict(current_app.extensions["overtrick"].keys.jwks())
+    return cacheable(
+        orjson.dumps(current_app.extensions["overtrick"].keys.jwks()), "application/json"
+    )
 
 
 @blueprint.get("/healthz")
@@ -103,7 +108,7 @@ def get_metrics() -> Response:
 @_file("text/yaml")
 def get_spec() -> Response:
     """Read this specification."""
-    return Response(_read(shipped("openapi.yaml")), mimetype="text/yaml")
+    return cacheable(_read(shipped("openapi.yaml")), "text/yaml")
 
 
 @blueprint.get("/")
@@ -127,4 +132,4 @@ def get_asset(file: str) -> Response:
     path = _ASSETS.get(file)
     if path is None:
         raise no_such("file")
-    return Response(_read(path), mimetype=_MEDIA_TYPES[path.suffix])
+    return cacheable(_read(path), _MEDIA_TYPES[path.suffix])

@@ -9,13 +9,24 @@ from overtrick.api.responses import no_content
 from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import platform, requests
 from overtrick.api.schemas.evidence import Result, ResultPage
-from overtrick.api.schemas.queries import FeedRead
+from overtrick.api.schemas.queries import FeedRead, TokenSearch, TokensOfSeat
 from overtrick.app import credentials, evidence
 from overtrick.app.access import Caller
 from overtrick.app.queries import Reading
 from overtrick.app.service import Service
 
 blueprint = Blueprint("tables", __name__, url_prefix="/v1", description=__doc__)
+
+
+@blueprint.get("/me")
+@authenticated()
+@blueprint.response(200, platform.Credential)
+def get_me(service: Service, caller: Caller) -> Json:
+    """Learn what the credential is.
+
+    A device that has only a token finds its game and seat here.
+    """
+    return credentials.describe(service, caller)
 
 
 @blueprint.post("/games/<id>/tokens")
@@ -31,6 +42,31 @@ def create_token(service: Service, caller: Caller, body: Json, id: str) -> Json:
     return credentials.mint_token(service, caller, id, body.get("seat"), ttl)
 
 
+@blueprint.get("/games/<id>/tokens")
+@authenticated()
+@blueprint.arguments(TokenSearch(), location="query")
+@blueprint.response(200, platform.TokenPage)
+def list_tokens(service: Service, caller: Caller, query: Json, id: str) -> Json:
+    """List a game's live tokens, without their secrets.
+
+    Needs the scope `games` or `play`.
+    """
+    return credentials.list_tokens(service, caller, id, query)
+
+
+@blueprint.delete("/games/<id>/tokens")
+@authenticated()
+@blueprint.arguments(TokensOfSeat(), location="query")
+@blueprint.response(204)
+def revoke_tokens(service: Service, caller: Caller, query: Json, id: str) -> Response:
+    """Revoke a seat's tokens, or all of a game's, and end their streams.
+
+    Needs the scope `games` or `play`.
+    """
+    credentials.revoke_tokens(service, caller, id, None, query.get("seat"))
+    return no_content()
+
+
 @blueprint.delete("/games/<id>/tokens/<token_id>")
 @authenticated()
 @blueprint.response(204)
@@ -39,7 +75,7 @@ def revoke_token(service: Service, caller: Caller, id: str, token_id: str) -> Re
 
     Needs the scope `games` or `play`.
     """
-    credentials.revoke_token(service, caller, id, token_id)
+    credentials.revoke_tokens(service, caller, id, token_id)
     return no_content()
 
 

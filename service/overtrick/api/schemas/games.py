@@ -90,6 +90,7 @@ class Game(Answer):
     commitment = f.string("SHA-256 of the game's secret, in hex.")
     seq = f.integer("The last event.")
     hash = f.string("The last event's hash, in hex.")
+    created_at = f.moment()
     updated_at = f.moment("The last event's time.")
     turn = f.integer("Draws, bids, passes and plays so far.")
     hand = f.integer("From 1; null before the first deal.", null=True)
@@ -152,3 +153,4 @@ class CommandAnswer(Answer):
 class EventPage(Answer):
     events = f.many(f.Ref("Event"))
     more = f.boolean()
+    game = f.nested(Game, "With `view`: as of the page's last event.", optional=True)

@@ -27,11 +27,33 @@ class Health(Answer):
     status = f.string()
 
 
-class Token(Answer):
+class Credential(Answer):
+    kind = f.open_choice(["key", "token"])
+    tenant = f.string()
+    scopes = f.many(f.string(), "A key's; a token has none.")
+    game = f.string("A token's game.", null=True)
+    seat = f.integer("Null for a key or a spectator.", null=True)
+    expires_at = f.moment(null=True)
+
+
+class _OfGame(Answer):
     id = f.string("For revoking it.")
-    token = f.string("Shown only here.")
+    game = f.string()
     seat = f.integer(null=True)
     expires_at = f.moment()
+
+
+class Token(_OfGame):
+    token = f.string("Shown only here.")
+
+
+class ListedToken(_OfGame):
+    created_at = f.moment()
+
+
+class TokenPage(Answer):
+    tokens = f.many(ListedToken)
+    next = games.next_cursor()
 
 
 class Variant(Answer):

@@ -1,5 +1,7 @@
 """Query strings. They too refuse unknown names: a mistyped `at` must not show another moment."""
 
+import re
+from datetime import UTC
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
@@ -28,6 +30,18 @@ class _Cursor(fields.String):
         return int(value)
 
 
+class _Moment(fields.AwareDateTime):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        # A plus sign that was not percent-encoded arrives as a space.
+        text = re.sub(r" (?=\d\d:\d\d$)", "+", value.upper())
+        try:
+            return super()._deserialize(text, attr, data, **kwargs).astimezone(UTC)
+        except (ValidationError, OverflowError):
+            raise ValidationError(
+                "Must be a time with its zone, as 2026-01-31T18:00:00Z."
+            ) from None
+
+
 def _cursor() -> f.Field:
     return _Cursor(metadata={"description": "The last page's `next`.", "pattern": "^[0-9]{0,18}$"})
 
@@ -49,6 +63,14 @@ class GameRead(Schema):
 
 class StreamRead(GameRead):
     after = f.query_integer("Begin after this event.", 0, MAX_SEQ, 0)
+    hash = fields.String(
+        validate=validate.Regexp("^[0-9a-fA-F]{64}$", error="Must be an event's 64-digit hash."),
+        metadata={"description": "The hash of event `after`. Any other gives `log-rewound`."},
+    )
+    view = fields.Boolean(
+        load_default=False,
+        metadata={"description": "Also send the game, as of the last event sent."},
+    )
 
 
 class StreamHeaders(Schema):
@@ -76,6 +98,8 @@ class GameSearch(Schema):
     player = f.text("Only games with this player.", optional=True)
     status = f.choice(Status, optional=True)
     external_ref = f.text("Only the game with this reference.", optional=True)
+    since = _Moment(metadata={"description": "Only games created at this time or later."})
+    until = _Moment(metadata={"description": "Only games created before this time."})
     order = f.choice(["oldest", "newest"], "Which come first; `oldest` if left out.", optional=True)
     after = _cursor()
     limit = _limit(50)
@@ -88,3 +112,12 @@ class FeedRead(Schema):
 
 class DeliverySearch(FeedRead):
     status = f.choice(["pending", "delivered", "failed"], optional=True)
+
+
+class TokenSearch(Schema):
+    after = fields.UUID(metadata={"description": "The last page's `next`."})
+    limit = _limit(MAX_PAGE)
+
+
+class TokensOfSeat(Schema):
+    seat = f.query_integer("Only this seat's. Without it, all of the game's.", 0, 3)

@@ -5,9 +5,9 @@ from itertools import islice
 import pytest
 
 from overtrick.api.app import create_app
-from overtrick.app import notifier
 from overtrick.app.service import Service
 from overtrick.config import Settings
+from overtrick.realtime import fan_out
 from overtrick.rules.events import BidMade
 from tests.support.http import Api, InProcess
 from tests.support.logs import append_unheard, stored_log
@@ -22,8 +22,8 @@ def waiters(api):
 @pytest.mark.parametrize("mover", ["the same instance", "another instance"])
 def test_a_long_poll_is_woken_by_a_move(shared, api, monkeypatch, mover):
     # Without the sweep, and with a wait that the poll is never given time to finish.
-    monkeypatch.setattr(notifier, "_SWEEP_SECONDS", 3600)
-    monkeypatch.setattr(notifier, "_POLL_SECONDS", 3600)
+    monkeypatch.setattr(fan_out, "_SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(fan_out, "_POLL_SECONDS", 3600)
     game, pool = api.new_game(), ThreadPoolExecutor()
     with closing(Service(Settings(shared.url, signing_key_file=shared.keys.path))) as service:
         here = game.by(InProcess(create_app(service), api.credential))
