@@ -17,7 +17,7 @@ from overtrick.rules.turns import phase
 
 
 def standard(game):
-    view = game_view(game, Viewer(game.to_act), [None] * game.rules.players)
+    view = game_view(game, Viewer(game.to_act))
     return choose_move(view, tricks_view(game.hand))
 
 
@@ -25,7 +25,7 @@ def baseline(game):
     """Bids aces, kings and spades beyond three (at least 1); wins cheaply, or else plays low."""
     seat, hand, pack = game.to_act, game.hand, game.rules.pack
     if phase(hand) == "bidding":
-        cards = game_view(game, Viewer(seat), [None] * 4)["seats"][seat]["cards"]
+        cards = game_view(game, Viewer(seat))["seats"][seat]["cards"]
         spades = sum(card[1] == "S" for card in cards)
         return Bid(seat, min(13, max(1, sum(c[0] in "AK" for c in cards) + max(0, spades - 3))))
     cards = sorted(legal(game, seat).cards, key=lambda card: (card[1] == "S", pack.rank[card]))

@@ -93,7 +93,7 @@ def create_app():
             project_aggregate(table, tables.events.get(table.id, gt=table.version))
         table.follow(judge(table.game, (Bid if route == "bids" else Play)(**body), turn))
         tables.save(table)
-        view = game_view(table.game, Viewer(body["seat"]), [None] * 4)
+        view = game_view(table.game, Viewer(body["seat"]))
         return Response(orjson.dumps(view), mimetype="application/json")
 
     return app

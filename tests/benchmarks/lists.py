@@ -30,7 +30,12 @@ def _site(rig, stack, source=None):
     key = deployment.run("keys", "create", "--tenant=bench").stdout.strip()
     site = Site(rig, deployment, key=key)
     site.api = Unchecked(site.api.url, key)
-    site.drive([site.game(1)[: 20 + n] for n in range(20)])
+    games = [
+        site.api.new_game(rules={"max_hands": 2}, seats=[{"bot": "standard"}] * 4)
+        for _ in range(20)
+    ]
+    for game in games:
+        game.wait_for("game_ended")
     return site
 
 

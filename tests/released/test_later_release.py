@@ -84,7 +84,7 @@ def test_a_game_that_is_newer_or_damaged_affects_no_other(own, later, tmp_path):
         assert game.by(api.using(own.key())).get().status == 404
     assert sound.by(api).wait_for("bid_made")["actor"] == "bot"
     # A list needs no log, until a game's summary has to be made again.
-    assert len(api.get("/v1/games").ok()["games"]) == 3
+    assert len(unchecked(api.url, key, "GET", "/v1/games")["games"]) == 3
     own.sql("DELETE FROM summaries")
     page = api.get("/v1/games").ok()
     assert [each["id"] for each in page["games"]] == [sound.id]

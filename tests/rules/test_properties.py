@@ -37,9 +37,8 @@ def no_card_is_lost(table):
 
 
 def all_views(log):
-    players = [None] * log.game.rules.players
-    viewers = [ALL_SEEING, *map(Viewer, range(len(players)))]
-    return [game_view(log.game, viewer, players) for viewer in viewers], log.game.entropy
+    viewers = [ALL_SEEING, *map(Viewer, range(log.game.rules.players))]
+    return [game_view(log.game, viewer) for viewer in viewers], log.game.entropy
 
 
 def replays_agree(table):

@@ -21,10 +21,11 @@ _JWS = "eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln"
 
 def sample_answers() -> dict[str, Json]:
     """By the name of the schema that each fits."""
+    seats = [{"player": "u_17"}, {"player": "u_42"}, {}, {}]
     asked = {
         "rules": {"max_hands": 1},
         "external_ref": "match-81",
-        "seats": [{"player": "u_17"}, {"player": "u_42"}, {}, {}],
+        "seats": seats,
         "clock": {"turn_seconds": 20, "bank_seconds": 60},
     }
     pending = first_events(GAME_ID, 0, bytes(32), asked, _NOW)
@@ -42,7 +43,11 @@ def sample_answers() -> dict[str, Json]:
     (whole,) = hands_view([e for e in pending.events if e["type"] in HAND_EVENTS], Viewer(0))
     history = history_of(pending.events)
     result = result_claims(log, "acme")
-    result |= {"jws": _JWS, "external_ref": asked["external_ref"], "players": loaded.players}
+    result |= {
+        "jws": _JWS,
+        "external_ref": asked["external_ref"],
+        "players": [seat.get("player") for seat in seats],
+    }
     return answers | {
         "Hand": whole,
         "Hands": {"hands": [whole]},

@@ -1,6 +1,7 @@
 """A game in memory: its replayed log, and what is kept beside the log."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from overtrick.aliases import Json, Millis
@@ -9,8 +10,8 @@ from overtrick.eventlog.log import Log
 from overtrick.eventlog.times import format_time, parse_time
 from overtrick.postgres.appending import DerivedColumns
 from overtrick.postgres.games import GameRow
-from overtrick.projections.game import game_view
-from overtrick.projections.viewer import SPECTATOR, Viewer
+from overtrick.projections.game import public_view, with_cards
+from overtrick.projections.viewer import Viewer
 from overtrick.rules.game import Status
 from overtrick.rules.options import DEFAULTS
 
@@ -22,56 +23,50 @@ class LoadedGame(NamedTuple):
     row: GameRow
     """The game as it was last read or written, even if `log` stops at an earlier event."""
 
-    @property
-    def players(self) -> list[str | None]:
-        return _players(self.row, self.log.game.rules.players)
-
     def as_first_answered(self) -> "LoadedGame":
         """Without any outage since, so that a retry gets the same answer."""
         return LoadedGame(self.log, self.row._replace(excused_ms=0))
 
     def view(self, viewer: Viewer) -> Json:
-        excused = self.row.excused_ms if self.log.seq == self.row.seq else 0
-        return _view(self.log, viewer, self.row.external_ref, self.players, excused)
+        log = self.log
+        return with_cards(_with_row(_public_view(log, log.seq), self.row), log.game, viewer)
 
 
-def _players(row: GameRow, seats: int) -> list[str | None]:
-    by_seat = row.players or {}
-    return [by_seat.get(str(seat)) for seat in range(seats)]
-
-
-def _view(
-    log: Log, viewer: Viewer, external_ref: str | None, players: list[str | None], excused: Millis
-) -> Json:
+@lru_cache(maxsize=128)
+def _public_view(log: Log, seq: int) -> Json:
+    """Kept for a moment, since a move's answer, summary and pushed views all start from it."""
     clock = log.clock
-    deadline = clock and clock.deadline
     return {
         "id": log.game_id,
-        "external_ref": external_ref,
+        "external_ref": None,
         "commitment": log.created.commitment,
-        "seq": log.seq,
+        "seq": seq,
         "hash": log.hash.hex(),
         "created_at": format_time(log.created_at),
         "updated_at": format_time(log.at),
-        "deadline": format_time(deadline + excused) if deadline else None,
+        "deadline": format_time(clock.deadline) if clock and clock.deadline else None,
         "clock": clock and {**encode(clock.settings), "banks_ms": list(clock.banks)},
-        **game_view(log.game, viewer, players),
+        **public_view(log.game),
     }
 
 
+def _with_row(public: Json, row: GameRow) -> Json:
+    """Adds what is kept beside the log."""
+    view = public | {"external_ref": row.external_ref}
+    if players := row.players:
+        view["seats"] = [s | {"player": players.get(str(s["seat"]))} for s in public["seats"]]
+    if row.excused_ms and public["deadline"] and public["seq"] == row.seq:
+        view["deadline"] = format_time(parse_time(public["deadline"]) + row.excused_ms)
+    return view
+
+
 def summary_of(log: Log) -> Json:
-    """A spectator's view, less what is kept beside the log, so that erasure need not reach it."""
-    rules = log.game.rules
-    return _view(log, SPECTATOR, None, [None] * rules.players, 0) | {"rules": rules.changed}
+    """What is stored for lists. It has no player's id, so erasure need not reach it."""
+    return _public_view(log, log.seq) | {"rules": log.game.rules.changed}
 
 
 def view_of_summary(summary: Json, row: GameRow) -> Json:
-    view: Json = summary | {"external_ref": row.external_ref, "rules": DEFAULTS | summary["rules"]}
-    for seat, player in zip(view["seats"], _players(row, len(view["seats"])), strict=True):
-        seat["player"] = player
-    if view["deadline"] and row.excused_ms:
-        view["deadline"] = format_time(parse_time(view["deadline"]) + row.excused_ms)
-    return view
+    return _with_row(summary, row) | {"rules": DEFAULTS | summary["rules"]}
 
 
 class DueFor(StrEnum):

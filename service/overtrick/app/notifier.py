@@ -18,6 +18,7 @@ DUE_WORK, WEBHOOKS, CREDENTIALS = "due-work", "webhooks", "credentials"
 LISTENING = "listening"
 """Woken when notifications begin to arrive again, since some may have been missed."""
 _TOPICS_A_NOTIFICATION = 150
+_GATHER_SECONDS = 0.005
 
 
 class Notifier:
@@ -92,8 +93,7 @@ class Notifier:
             some = topics[start : start + _TOPICS_A_NOTIFICATION]
             notifications.notify(self._db, " ".join([self._origin, *some]))
         # A quiet server sends each at once. A busy one gathers them, to send fewer.
-        if len(topics) > 1:
-            time.sleep(min(0.05, 0.005 * (len(topics) - 1)))
+        time.sleep(_GATHER_SECONDS)
 
     def _listen(self) -> None:
         try:

@@ -4,6 +4,7 @@ Nothing waits for company: on a quiet server each append is sent at once, by its
 """
 
 import threading
+import time
 from dataclasses import dataclass, field
 
 import psycopg
@@ -41,6 +42,7 @@ class GroupCommit:
 
     def _send(self, group: _Group) -> None:
         with self._sending:
+            time.sleep(0)  # Lets in the requests that have already arrived.
             with self._joining:
                 self._open = _Group()
             try:

@@ -1,7 +1,5 @@
 """The state of a game as a viewer may see it."""
 
-from collections.abc import Sequence
-
 from overtrick.aliases import Json
 from overtrick.projections.viewer import Viewer
 from overtrick.rules.cards import names
@@ -12,7 +10,22 @@ from overtrick.rules.scoring import contract_of
 from overtrick.rules.turns import phase
 
 
-def game_view(game: Game, viewer: Viewer, players: Sequence[str | None]) -> Json:
+def game_view(game: Game, viewer: Viewer) -> Json:
+    return with_cards(public_view(game), game, viewer)
+
+
+def with_cards(public: Json, game: Game, viewer: Viewer) -> Json:
+    """Adds to the public view, without changing it, what else this viewer may see."""
+    hand, seats = game.hand, public["seats"][:]
+    for seat, shown in enumerate(seats):
+        if viewer.sees(seat, shown["withheld"]):
+            seats[seat] = shown | {"cards": names(hand.held[seat] if hand else 0)}
+    you = None if viewer.seat is None else _you(game, viewer.seat)
+    return public | {"seats": seats, "you": you}
+
+
+def public_view(game: Game) -> Json:
+    """What a spectator sees. The players' ids are kept beside the log, and are left null here."""
     rules, hand, result = game.rules, game.hand, game.result
     bids = hand.bids if hand else [None] * rules.players
     finished = len(hand.winners) if hand else 0
@@ -27,7 +40,7 @@ def game_view(game: Game, viewer: Viewer, players: Sequence[str | None]) -> Json
         "phase": phase(hand) if hand and not result else None,
         "to_act": game.to_act,
         "spades_broken": hand.spades_broken if hand else False,
-        "seats": [_seat(game, seat, viewer, player) for seat, player in enumerate(players)],
+        "seats": [_seat(game, seat) for seat in range(rules.players)],
         "sides": [
             {
                 "side": side,
@@ -40,26 +53,26 @@ def game_view(game: Game, viewer: Viewer, players: Sequence[str | None]) -> Json
         ],
         "trick": _plays(hand, finished + 1) if hand else [],
         "last_trick": trick_view(hand, finished) if hand and finished else None,
-        "you": None if viewer.seat is None else _you(game, viewer.seat),
+        "you": None,
         "result": result
         and {"reason": result.reason, "winners": result.winners, "scores": result.scores},
     }
 
 
-def _seat(game: Game, seat: int, viewer: Viewer, player: str | None) -> Json:
+def _seat(game: Game, seat: int) -> Json:
     hand = game.hand
     held, withheld = (hand.held[seat], hand.withheld[seat]) if hand else (0, False)
     return {
         "seat": seat,
         "side": game.rules.side_of(seat),
-        "player": player,
+        "player": None,
         "bot": game.bots[seat],
         "bid": hand.bids[seat] if hand else None,
         "blind": hand.blind[seat] if hand else False,
         "withheld": withheld,
         "tricks": hand.tricks[seat] if hand else 0,
         "cards_left": held.bit_count(),
-        "cards": names(held) if viewer.sees(seat, withheld) else None,
+        "cards": None,
     }
 
 

@@ -66,6 +66,6 @@ def _take_turn(pending: PendingEvents, actor: Actor, may_bid_blind: bool = True)
     if game.bots[seat] not in (None, standard.NAME):
         raise NewerFormat("a seat is played by a new bot")
     while game.turn == turn and game.hand:
-        view = game_view(game, Viewer(seat), pending.base.players)
+        view = game_view(game, Viewer(seat))
         move = standard.choose_move(view, tricks_view(game.hand), may_bid_blind=may_bid_blind)
         pending.add(move, actor)
