@@ -27,7 +27,7 @@ bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 soak: .venv/.test
-	SOAK=1 $(BIN)/pytest -s tests/trials tests/api/test_leaks.py $(ARGS)
+	SOAK=1 $(BIN)/pytest -s tests/trials tests/api/test_leaks.py tests/scheduler/test_outages.py $(ARGS)
 
 lock: .venv/.python
 	$(BIN)/python -m pip install --quiet uv

@@ -970,13 +970,17 @@ paths:
             example: {seat: 1, ttl_seconds: 7200}
       summary: Mint a token for a seat or a spectator
       tags: [tables]
-      operationId: create_token
-      description: A seat's needs the scope `play`, and a spectator's `games`.
       parameters:
       - in: path
         name: id
         required: true
         schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: create_token
+      description: A seat's needs the scope `play`, and a spectator's `games`.
     get:
       parameters:
       - in: path
@@ -1174,6 +1178,11 @@ paths:
               events: [game.ended]
       summary: Add an endpoint
       tags: [webhooks]
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
       operationId: create_webhook
       description: Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
         Needs an API key with the scope `games`.
@@ -1263,9 +1272,37 @@ paths:
             example: {overlap_seconds: 3600}
       summary: Give an endpoint a new secret
       tags: [webhooks]
+      parameters:
+      - in: path
+        name: webhook_id
+        required: true
+        schema: *id003
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
       operationId: rotate_webhook_secret
       description: During the overlap, each delivery is signed with both. Needs an API key with the scope
         `games`.
+  /v1/webhooks/{webhook_id}/enable:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Webhook'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Send to an endpoint again, after it was disabled or paused
+      tags: [webhooks]
+      operationId: enable_webhook
+      description: Needs an API key with the scope `games`.
       parameters:
       - in: path
         name: webhook_id
@@ -1588,7 +1625,7 @@ paths:
               schema: {$ref: '#/components/schemas/Health'}
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
-      summary: Learn whether the database answers and has the right schema
+      summary: Learn whether this instance can take moves, and if not, why
       tags: [service]
       operationId: get_readiness
       security: []
@@ -3045,8 +3082,13 @@ components:
           type: [string, 'null']
           description: Until then, deliveries carry two signatures.
           format: date-time
+        disabled: {type: boolean, description: 'It answered 410, and is sent nothing until it is enabled.'}
+        paused_until:
+          type: [string, 'null']
+          description: It asked for a pause, or keeps failing.
+          format: date-time
         secret: {type: string, description: Shown only here.}
-      required: [created_at, events, id, old_secret_expires_at, secret, url]
+      required: [created_at, disabled, events, id, old_secret_expires_at, paused_until, secret, url]
       additionalProperties: true
     Webhook:
       type: object
@@ -3061,7 +3103,12 @@ components:
           type: [string, 'null']
           description: Until then, deliveries carry two signatures.
           format: date-time
-      required: [created_at, events, id, old_secret_expires_at, url]
+        disabled: {type: boolean, description: 'It answered 410, and is sent nothing until it is enabled.'}
+        paused_until:
+          type: [string, 'null']
+          description: It asked for a pause, or keeps failing.
+          format: date-time
+      required: [created_at, disabled, events, id, old_secret_expires_at, paused_until, url]
       additionalProperties: true
     Webhooks:
       type: object
@@ -3444,7 +3491,7 @@ components:
       properties:
         keys:
           type: array
-          description: The current key first, then retired ones.
+          description: The current key first, then any next or retired ones.
           items:
             type: object
             description: A public JWK.

@@ -1,4 +1,4 @@
-"""Which releases can run on the database, summaries for lists, and more about credentials."""
+"""Rolling upgrades, summaries for lists, outages, and more about credentials and webhooks."""
 
 from alembic import op
 
@@ -30,9 +30,48 @@ ALTER TABLE games ADD created_at timestamptz;
 UPDATE games g SET created_at = (SELECT at FROM events WHERE game_id = g.id AND seq = 1);
 CREATE INDEX games_by_creation ON games (tenant_id, created_at);
 
+ALTER TABLE heartbeat
+    ADD api_at timestamptz,
+    ADD worker_at timestamptz,
+    ADD failed_at timestamptz,
+    ADD excused_until timestamptz,
+    ADD outage_ms bigint NOT NULL DEFAULT 0,
+    ADD clock_offset interval NOT NULL DEFAULT '0';
+UPDATE heartbeat SET worker_at = at;
+
+-- Time lost by one game's seat to act. It counts only while the game is at that seq.
+CREATE TABLE failed_moves (
+    game_id uuid PRIMARY KEY,
+    seq integer NOT NULL,
+    until timestamptz NOT NULL,
+    ms bigint NOT NULL
+);
+
+CREATE TABLE signing_keys (number integer PRIMARY KEY, kid text NOT NULL UNIQUE);
+
+-- Answers that hold a secret, encrypted with the caller's own, for idempotent retries.
+CREATE TABLE stored_answers (
+    credential_id uuid NOT NULL,
+    key bytea NOT NULL,
+    request bytea NOT NULL,
+    answer text,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (credential_id, key)
+);
+CREATE INDEX stored_answers_by_age ON stored_answers (created_at);
+
+ALTER TABLE webhooks
+    ADD disabled boolean NOT NULL DEFAULT false,
+    ADD failures integer NOT NULL DEFAULT 0,
+    ADD paused_until timestamptz;
+
+ALTER TABLE credentials ADD label text, ADD prefix text, ADD last_used_at timestamptz,
+    ADD minted_by uuid;
 CREATE OR REPLACE VIEW live_credentials AS
     SELECT id, digest, tenant_id, scopes, game_id, seat, created_at, expires_at FROM credentials
-    WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now());
+    WHERE revoked_at IS NULL AND (
+        expires_at IS NULL
+        OR expires_at > now() + coalesce((SELECT clock_offset FROM heartbeat), '0'));
 CREATE INDEX credentials_by_game ON credentials (game_id, created_at) WHERE game_id IS NOT NULL;
 """
 
@@ -40,4 +79,6 @@ CREATE INDEX credentials_by_game ON credentials (game_id, created_at) WHERE game
 def upgrade() -> None:
     op.get_bind().exec_driver_sql(SCHEMA)
     grant_to_serving_roles("SELECT", "compatibility")
+    grant_to_serving_roles("SELECT, INSERT", "signing_keys")
     grant_to_serving_roles("SELECT, INSERT, UPDATE", "summaries")
+    grant_to_serving_roles("SELECT, INSERT, UPDATE, DELETE", "failed_moves, stored_answers")

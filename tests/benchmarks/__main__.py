@@ -2,13 +2,14 @@
 
 import argparse
 
-from tests.benchmarks import auditing, bots, commands, growth, lists, live, waiting
+from tests.benchmarks import auditing, bots, commands, floods, growth, lists, live, waiting
 from tests.benchmarks.rig import Rig
 
 CASES = {
     "live": live.live,
     "commands": commands.run,
     "crowd": live.crowd,
+    "floods": floods.run,
     "lists": lists.run,
     "growth": growth.run,
     "streams": waiting.streams,

@@ -1,15 +1,19 @@
 import re
 import signal
+import socket
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from overtrick.embedded_postgres.server import PrivatePostgres
-from tests.support.evidence import settled
+from overtrick.embedded_postgres.server import PrivatePostgres, server_options
+from overtrick.postgres.database import Database
 from tests.support.http import Api
+from tests.support.proxy import in_front_of
 from tests.support.servers import (
+    Deployment,
     Instance,
     eventually,
     kill_postgres,
@@ -118,13 +122,26 @@ def test_a_mistyped_setting_and_a_busy_port(shared, instance):
     assert "Choose another with --port" in done.stderr
 
 
-def test_rotating_the_signing_key_needs_no_restart(own):
-    api = Api(own.serve().url, own.key())
-    before, after = api.new_game(), api.new_game()
-    before.post("void").ok()
-    assert "exists" in one_line_error(own.run("signing-key", "create"))
-    assert own.run("signing-key", "rotate").returncode == 0
-    after.post("void").ok()
-    assert settled(before)["jws"].split(".")[0] != settled(after)["jws"].split(".")[0]
-    assert len(api.get("/.well-known/jwks.json").body["keys"]) == 2
-    assert '"d"' not in own.run("signing-key", "public").stdout
+def test_a_database_that_cannot_hold_every_id_is_refused_or_else_says_so(shared, tmp_path):
+    shared.sql("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    url = shared.url.rpartition("/")[0] + "/latin"
+    assert "ENCODING 'UTF8'" in one_line_error(overtrick("migrate", env={"DATABASE_URL": url}))
+    with Deployment(url, tmp_path) as from_an_earlier_release:
+        instance = from_an_earlier_release.serve()
+        api = Api(instance.url, from_an_earlier_release.key())
+        refused = api.post("/v1/games", {"seats": [{"player": "李雷"}, {}, {}, {}]})
+        assert (refused.status, "encoding" in refused.body["detail"]) == (422, True)
+        assert "LATIN1" in instance.log.read_text()
+
+
+def test_a_silent_first_host_is_waited_out(shared, postgres):
+    proxy, url = in_front_of(postgres, shared.url)
+    with proxy, socket.create_server(("127.0.0.1", 0)) as silent:
+        hosts = f"@127.0.0.1:{silent.getsockname()[1]},"
+        with closing(Database(url.replace("@", hosts))) as db:
+            assert db.value("SELECT 1") == 1
+
+
+def test_on_macos_commits_reach_the_disk():
+    assert "wal_sync_method=fsync_writethrough" in server_options("darwin")
+    assert not any("writethrough" in option for option in server_options("linux"))

@@ -81,7 +81,7 @@ def test_a_cold_game_is_replayed_from_its_last_deal(own, service, reads):
     game.play_out(lambda view: view["hand"] == 3 and view["turn"] == 120)
     events, move = game.events(), game.next_move(random.Random(0))
     dealt = [event["seq"] for event in events if event["type"] == "hand_dealt"][-1]
-    service.games = GameRepository(service.db, service.keys, service.notifier)
+    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
     reads.clear()
     game.send(move).ok()
     assert reads == [[1, *range(dealt, len(events) + 1)]]

@@ -125,7 +125,7 @@ class Sitting:
 
     def bundle(self, keys):
         jws = keys.sign(result_claims(self.log, "acme"))
-        return as_json(bundle(self.log.secret, self.events, jws))
+        return as_json(bundle(GAME_ID, self.log.secret, self.events, jws))
 
 
 def random_sitting(seed, variant=None):

@@ -14,25 +14,6 @@ from tests.support.servers import eventually
 from tests.support.spec import hold_to_schema
 
 
-@pytest.fixture
-def receiver():
-    with Receiver() as running:
-        yield running
-
-
-@pytest.fixture
-def subscribe(api):
-    def add(receiver, *events):
-        added = api.post(
-            "/v1/webhooks", {"url": receiver.url} | ({"events": events} if events else {})
-        )
-        return added.ok() | {"path": f"/v1/webhooks/{added.body['id']}"}
-
-    yield add
-    for endpoint in api.get("/v1/webhooks").body["webhooks"]:
-        api.call("DELETE", f"/v1/webhooks/{endpoint['id']}").ok()
-
-
 def deliveries(api, endpoint, **query):
     return api.get(f"{endpoint['path']}/deliveries", **query).ok()["deliveries"]
 
@@ -160,7 +141,7 @@ def test_the_address_is_checked_when_connecting_and_resolved_once(receiver, monk
     with pytest.raises(posting.Undelivered, match="private"):
         posting.post("http://hooks.example/x", {}, b"{}", allow_private=False)
     assert receiver.received == []
-    assert posting.post("http://hooks.example/x", {}, b"{}", allow_private=True) == 204
+    assert posting.post("http://hooks.example/x", {}, b"{}", allow_private=True)[0] == 204
     assert (asked, receiver.received[0][0]["Host"]) == (["hooks.example"] * 2, "hooks.example")
 
 

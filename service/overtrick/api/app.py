@@ -13,6 +13,7 @@ from overtrick.api.encoding import gzip_if_large
 from overtrick.api.limits import Limits
 from overtrick.api.responses import OrjsonProvider, answer_error
 from overtrick.api.routes import BLUEPRINTS
+from overtrick.app.health import Role
 from overtrick.app.service import Service
 from overtrick.realtime.fan_out import FanOut
 from overtrick.telemetry import logs, metrics
@@ -40,6 +41,7 @@ def create_app(service: Service) -> Flask:
     app.json = OrjsonProvider(app)
     app.extensions |= {"overtrick": service, "limits": Limits(service.settings.rate_limit)}
     app.extensions["fan_out"] = FanOut(service)
+    service.health.vouch_for(Role.API)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     app.before_request(_begin)
@@ -51,7 +53,7 @@ def create_app(service: Service) -> Flask:
             app,
             origins="*" if "*" in origins else [re.compile(re.escape(o) + r"\Z") for o in origins],
             methods=["GET", "POST", "PUT", "DELETE"],
-            expose_headers=["Retry-After", "X-Request-Id"],
+            expose_headers=["ETag", "Location", "Retry-After", "X-Request-Id"],
             max_age=7200,
             send_wildcard=True,
         )

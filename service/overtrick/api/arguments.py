@@ -8,14 +8,17 @@ from typing import Any, NoReturn
 import flask_smorest
 import gevent
 import orjson
-from flask import Request, request
+from flask import Request, g, request
+from gunicorn.http.errors import ParseException
 from marshmallow import Schema, ValidationError
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 
 from overtrick.aliases import Json
 from overtrick.api.schemas.fields import MAX_TEXT
+from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, invalid, no_such
+from overtrick.app.idempotency import RetryKey
 
 BODY_SECONDS = 30
 MAX_BODY = 64 * 2**10
@@ -113,6 +116,11 @@ def idempotency_key() -> str | None:
     return key
 
 
+def retry_key(caller: Caller) -> RetryKey | None:
+    key = idempotency_key()
+    return None if key is None else RetryKey(key, caller.id, g.bearer)
+
+
 def read_body(req: Request, limit: int) -> bytes:
     """Flask keeps it, for whatever parses it later."""
     # One over, since Werkzeug cuts a chunked body off at its limit without a word.
@@ -126,7 +134,7 @@ def read_body(req: Request, limit: int) -> bytes:
     except RequestEntityTooLarge:
         detail = f"The body may have at most {limit:,} bytes here."
         raise Problem("body-too-large", detail) from None
-    except ClientDisconnected:
+    except (ClientDisconnected, ParseException):
         raise Problem("malformed-request", "The body could not be read to its end.") from None
     if len(body) < (req.content_length or 0):
         raise Problem("malformed-request", "The body is shorter than its Content-Length.")

@@ -9,7 +9,8 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from overtrick.app.errors import Problem, invalid
 from overtrick.app.repository import UnreadableGame
-from overtrick.app.service import Unavailable
+from overtrick.app.service import Unavailable, UnstorableText
+from overtrick.app.signer import WrongKey
 from overtrick.rules.variants import InvalidSetup, NewerFormat
 from overtrick.telemetry import logs
 
@@ -45,6 +46,12 @@ def _as_problem(error: Exception) -> Problem:
             return error
         case InvalidSetup():
             return invalid(error.field, str(error))
+        case WrongKey():
+            return Problem("unavailable", f"This server must not sign results: {error}.")
+        case UnstorableText():
+            return invalid(
+                "body", "The database's encoding is not UTF8, and lacks a character here."
+            )
         case Unavailable():
             advice = "Try again, with the same Idempotency-Key if you had one."
             return Problem("unavailable", f"The database is away. {advice}")

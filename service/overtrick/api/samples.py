@@ -55,7 +55,7 @@ def sample_answers() -> dict[str, Json]:
         "HandScoreAnswer": {"sides": whole["score"]["sides"]},
         "Result": result,
         "ResultPage": {"results": [result], "next": "1"},
-        "Bundle": bundle(log.secret, pending.events[:2], _JWS),
+        "Bundle": bundle(GAME_ID, log.secret, pending.events[:2], _JWS),
         "History": to_json(history),
         "Verdict": audit_history(history).to_json(),
     }

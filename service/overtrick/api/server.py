@@ -24,12 +24,14 @@ from gunicorn.workers.ggevent import GeventWorker
 
 from overtrick.app.errors import Problem
 from overtrick.config import Settings
+from overtrick.telemetry import logs
 
 _KEEP_ALIVE_SECONDS = 75
 _SEND_SECONDS = 45
 _DRAIN_SECONDS = 20
 _YIELD_SECONDS = 0.01
 _OTHER_CONNECTIONS = 10_000
+_THREADS = 500
 
 
 class _Logger(Logger):  # type: ignore[misc]
@@ -148,6 +150,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         from overtrick.api.app import create_app
         from overtrick.app.service import Service
 
+        # Host names are resolved in these threads, and one tenant's may all be slow.
+        gevent.get_hub().threadpool.maxsize = _THREADS
         service = Service(self._settings)
         self.stop_waiting = service.notifier.close
         self._alongside(service)
@@ -158,10 +162,24 @@ class Server(BaseApplication):  # type: ignore[misc]
         return app
 
     def run(self) -> None:
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        waiters = self._settings.max_waiters
+        if (files := raise_open_files(waiters + _OTHER_CONNECTIONS)) < waiters:
+            advice = "raise `ulimit -n`, or lower OVERTRICK_MAX_WAITERS"
+            logs.emit(logging.WARNING, f"a process may open only {files} files; {advice}")
         _Arbiter(self).run()
+
+
+def raise_open_files(wanted: int) -> int:
+    """As far as the system allows: macOS calls its limit infinite, and then refuses that."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = wanted if most == resource.RLIM_INFINITY else most
+    while wanted > allowed != resource.RLIM_INFINITY:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+            break
+        except (ValueError, OSError):
+            wanted = wanted * 9 // 10
+    return max(wanted, allowed)
 
 
 def _forget_gauges(arbiter: Any, worker: Any) -> None:

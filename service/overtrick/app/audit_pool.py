@@ -8,24 +8,36 @@ import pickle
 import queue
 import subprocess
 import sys
+import threading
+from collections import defaultdict
 
 from overtrick.aliases import Json
 from overtrick.app.errors import Problem
 from overtrick.notation.history import Unreadable
 
 _PROCESSES = 4
-_QUEUE_SECONDS = 2
+_QUEUE_SECONDS = 10
 
 
 class AuditPool:
     def __init__(self) -> None:
         # Last in, first out, so a second process is started only when two audits overlap.
         self._idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
+        self._turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
         for _ in range(_PROCESSES):
             self._idle.put(None)
 
-    def audit(self, body: bytes, jwks: Json) -> bytes | Unreadable:
-        """The verdict as JSON, or why there is none."""
+    def audit(self, tenant_id: int, body: bytes, jwks: Json) -> bytes | Unreadable:
+        """The verdict as JSON, or why there is none. A tenant's audits run one at a time."""
+        own = self._turns[tenant_id]
+        if not own.acquire(timeout=_QUEUE_SECONDS):
+            raise Problem("rate-limited", "Too many of your audits are under way; try again.")
+        try:
+            return self._run(body, jwks)
+        finally:
+            own.release()
+
+    def _run(self, body: bytes, jwks: Json) -> bytes | Unreadable:
         try:
             process = self._idle.get(timeout=_QUEUE_SECONDS)
         except queue.Empty:

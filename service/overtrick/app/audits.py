@@ -1,6 +1,7 @@
 """Refereeing what was played elsewhere. Nothing here is stored."""
 
 from overtrick.aliases import Json
+from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, invalid
 from overtrick.app.service import Service
 from overtrick.eventlog.codec import encode
@@ -11,9 +12,9 @@ from overtrick.rules.setup import totals_and_bags
 from overtrick.rules.variants import DEFAULT_VARIANT, resolve_rules
 
 
-def audit(service: Service, body: bytes) -> bytes:
+def audit(service: Service, caller: Caller, body: bytes) -> bytes:
     """The verdict, as JSON."""
-    outcome = service.audits.audit(body, service.keys.jwks())
+    outcome = service.audits.audit(caller.tenant_id, body, service.keys.jwks())
     if isinstance(outcome, bytes):
         return outcome
     if isinstance(outcome, TooLarge):

@@ -9,11 +9,13 @@ from overtrick.app.access import Caller
 from overtrick.app.errors import Problem
 from overtrick.app.idempotency import command_fingerprint, fingerprint, key_reused
 from overtrick.app.loaded_game import LoadedGame
+from overtrick.app.log_limits import check_room
 from overtrick.app.pending import PendingEvents, Refused
 from overtrick.app.repository import KeyUsed
 from overtrick.app.service import Service
 from overtrick.eventlog.log import Actor
 from overtrick.postgres import events, refusals
+from overtrick.postgres.database import DATABASE_FAULTS
 from overtrick.postgres.games import Requester
 from overtrick.projections.events import event_view
 from overtrick.projections.viewer import SPECTATOR, Viewer
@@ -21,9 +23,6 @@ from overtrick.rules import commands
 from overtrick.rules.commands import Command
 from overtrick.rules.setup import check_seat
 from overtrick.telemetry.metrics import Outcome, count_command
-
-MAX_HANDOVERS = 50
-"""A seat in a hand. Unlike moves they could go on for ever, and each lengthens every replay."""
 
 
 class Declared(NamedTuple):
@@ -72,16 +71,22 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
         by = Requester(caller.id, fingerprint([seat, asked.key]), request)
 
     def decide(pending: PendingEvents) -> None:
-        if not _changes_nothing(pending, command, actor):
+        if not _changes_nothing(pending, command):
+            check_room(service.db, pending.log, command, actor)
             pending.add(command, actor, asked.turn)
 
     # If the move would spend the bank, an outage may be to blame, which only a fresh load shows.
-    clock = known.log.clock
-    in_time = clock is None or service.db.now() <= (clock.turn_ends() or 0)
-    guess = known if in_time and isinstance(command, commands.Move) else None
+    clock, began = known.log.clock, service.clock.now()
+    in_time = clock is None or began <= (clock.turn_ends() or 0)
+    ends_turn = isinstance(command, commands.Move) and not isinstance(command, commands.Look)
+    guess = known if in_time and ends_turn else None
     try:
         game, appended = service.games.update(game_id, decide, by, guess)
         count_command(Outcome.ACCEPTED)
+    except DATABASE_FAULTS:
+        if clock and isinstance(command, commands.Move):
+            service.health.move_failed(game_id, command.seat, began)
+        raise
     except KeyUsed as used:
         request, first, last = used.first_use
         if request != by.request:
@@ -108,13 +113,8 @@ def _authorise(caller: Caller, game: LoadedGame, asked: CommandRequest) -> tuple
     return asked.kind(seat, **asked.fields), viewer
 
 
-def _changes_nothing(pending: PendingEvents, command: Command, actor: Actor) -> bool:
+def _changes_nothing(pending: PendingEvents, command: Command) -> bool:
     game = pending.log.game
-    if not isinstance(command, commands.ChangeController) or game.result:
+    if not isinstance(command, commands.ChangeController):
         return False
-    if game.bots[command.seat] == command.bot:
-        return True
-    if actor is Actor.SEAT and command.bot and game.handovers[command.seat] >= MAX_HANDOVERS:
-        detail = f"A player may hand its seat to a bot at most {MAX_HANDOVERS} times in a hand."
-        raise Problem("limit-reached", detail)
-    return False
+    return not game.result and game.bots[command.seat] == command.bot

@@ -34,7 +34,7 @@ def create_game(
     if asked.get("deals"):
         access.require(caller, "play")
     # Ids in time order keep the live games' index pages together.
-    game_id, secret, now = str(uuid7()), secrets.token_bytes(32), service.db.read_clock()
+    game_id, secret, now = str(uuid7()), secrets.token_bytes(32), service.clock.now()
     pending = first_events(game_id, caller.tenant_id, secret, asked, now)
     batch, row = pending.batch(), pending.base.row
     # Of the request as sent, so that it holds when a later release adds options; and without the

@@ -1,33 +1,53 @@
 """Making and recognising API keys and tokens."""
 
 import hashlib
+import math
 import secrets
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from uuid import uuid4
 
 from overtrick.aliases import Json
 from overtrick.app import access
 from overtrick.app.access import Caller
 from overtrick.app.errors import no_such, unauthorized
+from overtrick.app.idempotency import RetryKey, once
 from overtrick.app.notifier import CREDENTIALS
 from overtrick.app.service import Service
 from overtrick.eventlog.times import format_time
 from overtrick.postgres import credentials, games
-from overtrick.postgres.database import Session
+from overtrick.postgres.database import DATABASE_FAULTS, Session
 from overtrick.rules.setup import check_seat
 
+PREFIX_LENGTH = 12
 _REMEMBERED = 50_000
+_LAST_USE_SECONDS = 60
 
 
 def _digest(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
-def create_key(db: Session, tenant: str, scopes: Sequence[str], ttl: int | None = None) -> str:
+def create_key(
+    db: Session,
+    tenant: str,
+    scopes: Sequence[str],
+    ttl: int | None = None,
+    label: str | None = None,
+) -> str:
     key = f"otk_{secrets.token_urlsafe(32)}"
     new = Caller(str(uuid4()), credentials.tenant_id(db, tenant), scopes)
-    credentials.add(db, _digest(key), new, ttl)
+    credentials.add_key(db, _digest(key), new, ttl, key[:PREFIX_LENGTH], label)
     return key
+
+
+def note_use(service: Service, key: Caller) -> None:
+    now, noted = time.monotonic(), service.key_uses_noted
+    if now - noted.get(key.id, -math.inf) > _LAST_USE_SECONDS:
+        noted[key.id] = now
+        with suppress(*DATABASE_FAULTS):
+            credentials.note_use(service.db, key.id)
 
 
 def remembered(service: Service, bearer: str) -> Caller | None:
@@ -47,16 +67,24 @@ def authenticate(service: Service, bearer: str) -> Caller:
     return caller
 
 
-def mint_token(service: Service, caller: Caller, game_id: str, seat: int | None, ttl: int) -> Json:
+def mint_token(
+    service: Service, caller: Caller, game_id: str, seat: int | None, ttl: int, key: RetryKey | None
+) -> Json:
     game = service.games.cached_or_load(game_id)
     access.admit(caller, game.row)
     access.require(caller, "games" if seat is None else "play")
     if seat is not None:
         check_seat(game.log.game.rules, seat, "seat")
-    token = f"ott_{secrets.token_urlsafe(32)}"
-    new = Caller(str(uuid4()), caller.tenant_id, (), game_id, seat)
-    expires_at = credentials.add(service.db, _digest(token), new, ttl)
-    return {"id": new.id, "token": token, "game": game_id, "seat": seat, "expires_at": expires_at}
+
+    def mint(db: Session) -> Json:
+        token = f"ott_{secrets.token_urlsafe(32)}"
+        new = Caller(str(uuid4()), caller.tenant_id, (), game_id, seat)
+        expires = credentials.add_token(db, _digest(token), new, ttl, caller.id)
+        if expires is None:
+            raise unauthorized()
+        return {"id": new.id, "token": token, "game": game_id, "seat": seat, "expires_at": expires}
+
+    return once(service.db, key, ["token", game_id, seat, ttl], mint)
 
 
 def describe(service: Service, caller: Caller) -> Json:

@@ -1,6 +1,9 @@
 """What settles a game or a dispute: results, bundles, histories and refusals."""
 
 from collections.abc import Iterator
+from itertools import chain
+
+import orjson
 
 from overtrick.aliases import Json
 from overtrick.app import access
@@ -16,7 +19,7 @@ from overtrick.postgres import events, games, refusals, results
 from overtrick.postgres.results import StoredResult
 from overtrick.rules.game import Status
 
-_EVENTS_A_READ = 2000
+_EVENTS_A_READ = 500
 
 
 def result_document(stored: StoredResult) -> Json:
@@ -52,8 +55,7 @@ def feed(service: Service, caller: Caller, after: int, limit: int) -> Json:
     }
 
 
-def _disclosed_log(service: Service, reading: Reading) -> Iterator[Json]:
-    """Read in parts, so that other requests get their turn."""
+def require_disclosed(reading: Reading) -> None:
     if reading.row.status != Status.ENDED:
         raise _not_ended()
     if not access.disclosed(reading.caller, reading.row):
@@ -61,15 +63,30 @@ def _disclosed_log(service: Service, reading: Reading) -> Iterator[Json]:
             "forbidden",
             "This needs the scope audit, or a seat's token if the game is not scripted.",
         )
-    for first in range(1, reading.last + 1, _EVENTS_A_READ):
-        last = min(first + _EVENTS_A_READ - 1, reading.last)
-        yield from events.between(service.db, reading.row.id, first, last)
 
 
-def bundle(service: Service, reading: Reading) -> Json:
-    log = list(_disclosed_log(service, reading))
-    secret = games.secret(service.db, reading.row.id)
-    return signed.bundle(secret, log, _stored_result(service, reading).jws)
+def _spans(last: int) -> Iterator[tuple[int, int]]:
+    """A log is read in parts, so that other requests get their turn."""
+    for first in range(1, last + 1, _EVENTS_A_READ):
+        yield first, min(first + _EVENTS_A_READ - 1, last)
+
+
+def _disclosed_log(service: Service, reading: Reading) -> Iterator[Json]:
+    require_disclosed(reading)
+    for span in _spans(reading.last):
+        yield from events.between(service.db, reading.row.id, *span)
+
+
+def bundle(service: Service, reading: Reading) -> Iterator[bytes]:
+    require_disclosed(reading)
+    game_id, jws = reading.row.id, _stored_result(service, reading).jws
+    around = signed.bundle(game_id, games.secret(service.db, game_id), [], jws)
+    head, _, tail = orjson.dumps(around).partition(b"[]")
+    log = (
+        (b"," if first > 1 else head + b"[") + events.as_json_text(service.db, game_id, first, last)
+        for first, last in _spans(reading.last)
+    )
+    return chain(log, [b"]" + tail])
 
 
 def history(service: Service, reading: Reading) -> History:

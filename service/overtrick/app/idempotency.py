@@ -1,11 +1,19 @@
-"""Digests of idempotency keys and requests. They are stored, so their form never changes."""
+"""Idempotency keys. Their digests and their requests' are stored, so those never change form."""
 
 import hashlib
+import hmac
+from collections.abc import Callable
 from dataclasses import fields
+from typing import NamedTuple
 
 import orjson
+from joserfc import jwe
+from joserfc.jwk import OctKey
 
+from overtrick.aliases import Json
 from overtrick.app.errors import Problem
+from overtrick.postgres import stored_answers
+from overtrick.postgres.database import Database, Session
 from overtrick.rules.commands import Command
 
 
@@ -23,3 +31,31 @@ def command_fingerprint(stored_as: str, command: Command, turn: int | None) -> b
 
 def key_reused() -> Problem:
     return Problem("idempotency-key-reused", "This Idempotency-Key was used for another request.")
+
+
+class RetryKey(NamedTuple):
+    """An idempotency key, and the credential that sent it."""
+
+    key: str
+    credential_id: str
+    bearer: str
+
+
+def once(
+    db: Database, key: RetryKey | None, request: object, act: Callable[[Session], Json]
+) -> Json:
+    """For an answer that holds a secret. Only the caller's own credential can decrypt our copy."""
+    with db.transaction() as transaction:
+        if key is None:
+            return act(transaction)
+        digest, asked = fingerprint(key.key), fingerprint(request)
+        cipher = OctKey.import_key(hmac.digest(key.bearer.encode(), b"answer/" + digest, "sha256"))
+        first, stored = stored_answers.reserve(transaction, key.credential_id, digest, asked)
+        if first != asked:
+            raise key_reused()
+        if stored:
+            return dict(orjson.loads(jwe.decrypt_compact(stored, cipher).plaintext or b""))
+        answer = act(transaction)
+        stored = jwe.encrypt_compact({"alg": "dir", "enc": "A256GCM"}, orjson.dumps(answer), cipher)
+        stored_answers.save(transaction, key.credential_id, digest, stored)
+        return answer

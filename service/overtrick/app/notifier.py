@@ -18,7 +18,7 @@ DUE_WORK, WEBHOOKS, CREDENTIALS = "due-work", "webhooks", "credentials"
 LISTENING = "listening"
 """Woken when notifications begin to arrive again, since some may have been missed."""
 _TOPICS_A_NOTIFICATION = 150
-_GATHER_SECONDS = 0.005
+_GATHER_SECONDS_A_TOPIC, _MOST_GATHER_SECONDS = 0.005, 0.02
 
 
 class Notifier:
@@ -93,7 +93,7 @@ class Notifier:
             some = topics[start : start + _TOPICS_A_NOTIFICATION]
             notifications.notify(self._db, " ".join([self._origin, *some]))
         # A quiet server sends each at once. A busy one gathers them, to send fewer.
-        time.sleep(_GATHER_SECONDS)
+        time.sleep(min(_GATHER_SECONDS_A_TOPIC * len(topics), _MOST_GATHER_SECONDS))
 
     def _listen(self) -> None:
         try:

@@ -31,9 +31,9 @@ class Refused(Exception):
 
 
 class PendingEvents:
-    def __init__(self, base: LoadedGame, now: Millis, open_gap_ms: Millis = 0) -> None:
+    def __init__(self, base: LoadedGame, now: Millis, owed_ms: Millis = 0) -> None:
         self.base, self.log, self.now = base, base.log.copy(), now
-        self.excused_ms = base.row.excused_ms + open_gap_ms
+        self.excused_ms = base.row.excused_ms + owed_ms
         self.events: list[Json] = []
         self._webhooks: list[Json] = []
 

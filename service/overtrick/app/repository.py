@@ -6,14 +6,15 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from overtrick.aliases import Json
+from overtrick.app.clock import ServiceClock
 from overtrick.app.errors import Problem, no_such, unauthorized
 from overtrick.app.loaded_game import DueFor, LoadedGame
 from overtrick.app.notifier import DUE_WORK, WEBHOOKS, Notifier
 from overtrick.app.pending import PendingEvents, Refused
+from overtrick.app.signer import Signer
 from overtrick.eventlog.codec import MALFORMED
 from overtrick.eventlog.log import Log
 from overtrick.eventlog.result import result_claims
-from overtrick.eventlog.signing import KeyFile
 from overtrick.postgres import appending, credentials, games
 from overtrick.postgres.appending import Append, Appended, Batch
 from overtrick.postgres.database import Database
@@ -69,8 +70,10 @@ def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = Non
 
 
 class GameRepository:
-    def __init__(self, db: Database, keys: KeyFile, notifier: Notifier) -> None:
-        self._db, self._keys, self._notifier = db, keys, notifier
+    def __init__(
+        self, db: Database, clock: ServiceClock, signer: Signer, notifier: Notifier
+    ) -> None:
+        self._db, self._clock, self._signer, self._notifier = db, clock, signer, notifier
         self.on_change: Callable[[LoadedGame | None, LoadedGame, list[Json]], None] = lambda *_: (
             None
         )
@@ -124,15 +127,15 @@ class GameRepository:
         """
         grouped = True
         for _ in range(_ATTEMPTS):
-            is_guess, game, open_gap_ms = guess is not None, guess, 0
+            is_guess, game, owed_ms = guess is not None, guess, 0
             if game is None:
                 game, found = self._read(game_id, None, by)
                 if not found.credential_is_live:
                     raise unauthorized()
                 if found.first_use:
                     raise KeyUsed(found.first_use)
-                open_gap_ms = found.open_gap_ms
-            pending, guess = PendingEvents(game, self._db.now(), open_gap_ms), None
+                owed_ms = found.owed_ms
+            pending, guess = PendingEvents(game, self._clock.now(), owed_ms), None
             try:
                 decide(pending)
             except Refused:
@@ -164,7 +167,7 @@ class GameRepository:
         base, batch, jws = pending.base, pending.batch(), None
         if pending.log.game.result:
             tenant = credentials.tenant_name(self._db, base.row.tenant_id)
-            jws = self._keys.sign(result_claims(pending.log, tenant))
+            jws = self._signer.sign(self._db, result_claims(pending.log, tenant))
         append = Append(batch, base.log.hash, base.row.row_version, by)
         if grouped and jws is None:
             outcome = self._group_commit.append(append)
@@ -174,13 +177,15 @@ class GameRepository:
 
     def _read(self, game_id: str, at: int | None, by: Requester) -> tuple[LoadedGame, Lookup]:
         known = None if at else self._cache.get(game_id)
-        found = games.look_up(self._db, game_id, known.log.seq if known else 0, at, by)
+        seq = known.log.seq if known else 0
+        found = games.look_up(self._db, game_id, seq, at, by, self._clock.now())
         if known and not (found and found.known_hash == known.log.hash):
             # The database was restored or failed over, and no longer has what was cached.
             self._cache.pop(game_id, None)
             return self._read(game_id, at, by)
         if found is None:
             raise no_such("game")
+        self._clock.keep_up_with(found.last_beat)
         game = replay(found.game, known, at)
         if not at:
             self._remember(game)

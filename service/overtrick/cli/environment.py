@@ -1,5 +1,6 @@
 """Finds the database and the signing key, the same way for every command."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -13,6 +14,7 @@ from overtrick.cli.terminal import Failure
 from overtrick.config import BadSetting, Settings, read_settings, unknown_settings
 from overtrick.embedded_postgres.programs import CannotStart
 from overtrick.embedded_postgres.server import PrivatePostgres
+from overtrick.telemetry import logs
 
 if TYPE_CHECKING:
     from overtrick.eventlog.signing import KeyFile
@@ -71,6 +73,18 @@ def load_key_file(path: Path | None) -> "KeyFile":
         ) from None
 
 
+def check_fit_to_serve(env: Environment, db: "Database") -> None:
+    from overtrick.app.signer import Signer, WrongKey
+    from overtrick.postgres import schema
+
+    try:
+        Signer(load_key_file(env.settings.signing_key_file)).check(db)
+    except WrongKey as error:
+        raise Failure(f"Cannot serve: {error}.") from None
+    for warning in schema.warnings(db):
+        logs.emit(logging.WARNING, warning)
+
+
 @contextmanager
 def connected(env: Environment, *, migrate: bool = False) -> Iterator["Database"]:
     """A database that answers and is migrated. A private one is set up on first use."""
@@ -82,6 +96,8 @@ def connected(env: Environment, *, migrate: bool = False) -> Iterator["Database"
         db = Database(env.url)
         try:
             if (migrate or env.private) and schema.version(db) < schema.SCHEMA_VERSION:
+                if not schema.version(db) and (fault := schema.encoding_fault(db)):
+                    raise Failure(f"Cannot use the database: {fault}.")
                 _migrate(env.url)
             if fault := schema.schema_fault(db):
                 raise Failure(f"Cannot use the database: {fault}.")

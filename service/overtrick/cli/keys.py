@@ -1,6 +1,8 @@
 """Tenants' API keys."""
 
 import uuid
+from contextlib import suppress
+from difflib import get_close_matches
 
 import click
 
@@ -13,48 +15,71 @@ def keys() -> None:
     """Create, list and revoke API keys."""
 
 
+def _printable_text(context: object, option: object, value: str | None) -> str | None:
+    if value is not None and not (value.strip() and value.isprintable() and len(value) <= 255):
+        raise click.BadParameter("give 1 to 255 printable characters")
+    return value
+
+
 @keys.command()
-@click.option("--tenant", required=True, metavar="NAME", help="Made if it is new.")
+@click.option(
+    "--tenant", required=True, metavar="NAME", callback=_printable_text, help="Made if it is new."
+)
 @click.option("--scopes", default="games,play,audit", show_default=True)
-def create(tenant: str, scopes: str) -> None:
+@click.option("--label", callback=_printable_text, help="What the key is for, as `list` shows it.")
+def create(tenant: str, scopes: str, label: str | None) -> None:
     """Print a new key. It is stored hashed, so it is never shown again."""
     from overtrick.app.access import SCOPES
     from overtrick.app.credentials import create_key
+    from overtrick.postgres import credentials
 
     asked = set(scopes.replace(",", " ").split())
     if not asked or asked - set(SCOPES):
         raise click.BadParameter(f"choose among {', '.join(SCOPES)}", param_hint="--scopes")
-    if not tenant.strip() or not tenant.isprintable() or len(tenant) > 255:
-        raise click.BadParameter("give 1 to 255 printable characters", param_hint="--tenant")
     with open_environment() as env:
         if env.private and not api_key_file(env.settings).exists():
             click.echo(f"Setting up a new database in {printable(env.private.folder)}.", err=True)
         with connected(env) as db:
-            click.echo(create_key(db, tenant, [scope for scope in SCOPES if scope in asked]))
+            known = credentials.tenant_names(db)
+            click.echo(create_key(db, tenant, [s for s in SCOPES if s in asked], label=label))
+    if tenant not in known:
+        hint = "".join(f" Did you mean {name}?" for name in get_close_matches(tenant, known, n=1))
+        click.echo(printable(f"Made a new tenant, {tenant}, which has no games.{hint}"), err=True)
 
 
 @keys.command("list")
 def list_keys() -> None:
-    """List the keys' ids, tenants and scopes."""
+    """List the keys, each with how it begins and, to the minute, when it was last used."""
     from overtrick.postgres import credentials
 
+    heading = ("ID", "TENANT", "SCOPES", "CREATED", "STATE", "PREFIX", "LAST_USED", "LABEL")
     with open_environment() as env, connected(env) as db:
-        rows = [("ID", "TENANT", "SCOPES", "CREATED", "STATE"), *credentials.keys(db)]
-    cells = [[printable(cell) for cell in row] for row in rows]
+        cells = [[printable(cell) for cell in row] for row in (heading, *credentials.keys(db))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @keys.command()
-@click.argument("key_id", metavar="ID", type=click.UUID)
-def revoke(key_id: uuid.UUID) -> None:
-    """Revoke a key at once. Tokens that it minted stay valid until they expire."""
+@click.argument("key_id", metavar="ID")
+@click.option("--with-tokens", is_flag=True, help="Also revoke the tokens that the key minted.")
+def revoke(key_id: str, with_tokens: bool) -> None:
+    """Revoke a key at once, by its id or its prefix."""
+    from overtrick.app.credentials import PREFIX_LENGTH
     from overtrick.app.notifier import CREDENTIALS
     from overtrick.postgres import credentials, notifications
+    from overtrick.rules.scoring import count
 
+    with suppress(ValueError):
+        key_id = str(uuid.UUID(key_id))
+    named = printable(key_id[:PREFIX_LENGTH] if key_id.startswith("otk_") else key_id)
     with open_environment() as env, connected(env) as db:
-        if not credentials.revoke_key(db, str(key_id)):
-            raise Failure(f"There is no key with the id {key_id}; see `overtrick keys list`.")
+        found = credentials.key_ids(db, named)
+        if len(found) != 1:
+            raise Failure(f"There is no key with the id {named}; see `overtrick keys list`.")
+        credentials.revoke_key(db, found[0])
+        tokens = credentials.revoke_minted(db, found[0]) if with_tokens else 0
         notifications.notify(db, f"keys {CREDENTIALS}")
-    click.echo(f"Revoked {key_id}.")
+    click.echo(f"Revoked {found[0]}.")
+    kept = "Tokens that it minted stay valid, unless you give --with-tokens."
+    click.echo(f"Revoked {count(tokens, 'token')}." if with_tokens else kept, err=not with_tokens)

@@ -17,7 +17,7 @@ from typing import Any
 import click
 
 from overtrick.cli import environment
-from overtrick.cli.environment import Environment, connected, load_key_file, open_environment
+from overtrick.cli.environment import Environment, connected, open_environment
 from overtrick.cli.terminal import Failure
 from overtrick.embedded_postgres.programs import CannotStart
 from overtrick.telemetry import logs
@@ -91,14 +91,13 @@ def _prepare_in_child(env: Environment, with_link: bool) -> str | None:
 def _prepare(with_link: bool) -> str | None:
     from overtrick.app.access import SCOPES
     from overtrick.app.credentials import create_key
-    from overtrick.postgres.schema import durability_warning
 
     with connected(_inherited) as db:
-        load_key_file(_inherited.settings.signing_key_file)
-        if warning := durability_warning(db):
-            logs.emit(logging.WARNING, warning)
+        environment.check_fit_to_serve(_inherited, db)
         return (
-            create_key(db, environment.LOCAL_TENANT, SCOPES, _LINK_SECONDS) if with_link else None
+            create_key(db, environment.LOCAL_TENANT, SCOPES, _LINK_SECONDS, "link to play")
+            if with_link
+            else None
         )
 
 
@@ -144,8 +143,8 @@ def worker() -> None:
     from overtrick.app.service import Service
 
     with open_environment() as env:
-        with connected(env):
-            load_key_file(env.settings.signing_key_file)
+        with connected(env) as db:
+            environment.check_fit_to_serve(env, db)
         logs.configure(env.settings.log_level)
         service = Service(env.settings)
         running = _start_worker(service)

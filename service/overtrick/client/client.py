@@ -70,8 +70,7 @@ class Client:
 
     def create_token(self, game_id: str, seat: int | None, ttl_seconds: int | None = None) -> Json:
         body = {"seat": seat} | ({"ttl_seconds": ttl_seconds} if ttl_seconds else {})
-        # A second copy only makes a token that nobody holds.
-        return cast(Json, self._transport.send("POST", _game(game_id, "tokens"), body, None, True))
+        return cast(Json, self._post_once(_game(game_id, "tokens"), body))
 
     def game(
         self, game_id: str, *, seen_as: int | str | None = None, at: int | None = None

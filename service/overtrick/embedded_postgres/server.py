@@ -9,6 +9,7 @@ import signal
 import socket
 import stat
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,6 +30,12 @@ _OPTIONS = (
     "log_min_error_statement=panic",
     "log_error_verbosity=terse",
 )
+_DURABLE_ON = {"darwin": ("wal_sync_method=fsync_writethrough",)}
+"""On macOS, fsync leaves the data in the drive's cache."""
+
+
+def server_options(platform: str = sys.platform) -> tuple[str, ...]:
+    return (*_OPTIONS, *_DURABLE_ON.get(platform, ()))
 
 
 def server_user() -> pwd.struct_passwd | None:
@@ -151,8 +158,10 @@ class PrivatePostgres:
         # No process holds the cluster, so these are left from a crash.
         for stale in (self.cluster / "postmaster.pid", self.sockets / ".s.PGSQL.5432.lock"):
             stale.unlink(missing_ok=True)
-        options = [f"-c{each}" for each in (*_OPTIONS, f"unix_socket_directories={self.sockets}")]
-        self._server = self._spawn(programs / "postgres", self.cluster, *options)
+        options = (*server_options(), f"unix_socket_directories={self.sockets}")
+        self._server = self._spawn(
+            programs / "postgres", self.cluster, *(f"-c{o}" for o in options)
+        )
 
     def _make_cluster(self, programs: Path) -> None:
         # Made under another name, so that an interrupted start leaves no half-made cluster.

@@ -23,10 +23,10 @@ def result_claims(log: Log, tenant: str) -> Json:
     }
 
 
-def bundle(secret: bytes, events: list[Json], jws: str | None) -> Json:
+def bundle(game_id: str, secret: bytes, events: list[Json], jws: str | None) -> Json:
     return {
         "format": BUNDLE_FORMAT,
-        "game": events[0]["game"],
+        "game": game_id,
         "secret": secret.hex(),
         "events": events,
         "jws": jws,

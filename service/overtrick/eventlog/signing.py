@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,16 @@ class BadSignature(Exception):
 
 
 def public_keys(jwks: Any) -> dict[str, ECKey]:
-    """The ES256 keys of a JWKS, by `kid`."""
-    try:
-        keys = {key["kid"]: ECKey.import_key(key) for key in jwks["keys"] if key["kty"] == "EC"}
-    except _DAMAGED:
-        raise BadKeys('it is not a JWKS of the form {"keys": [...]} with a kid on each') from None
+    """The ES256 keys of a JWKS, by `kid`. Any other is skipped, as RFC 7517 asks."""
+    if not isinstance(jwks, dict) or not isinstance(jwks.get("keys"), list):
+        raise BadKeys('it is not a JWKS of the form {"keys": [...]}')
+    keys = {}
+    for key in jwks["keys"]:
+        with suppress(*_DAMAGED):
+            if (key["kty"], key["crv"]) == ("EC", "P-256"):
+                keys[key["kid"]] = ECKey.import_key(key)
     if not keys:
-        raise BadKeys("it holds no ES256 key")
+        raise BadKeys("it holds no ES256 key with a kid")
     return keys
 
 
@@ -59,7 +63,7 @@ def unverified_claims(token: str) -> Json:
 
 
 class KeyFile:
-    """A JWKS whose first key is private and signs; the rest are the public halves of retired ones.
+    """A JWKS whose first key signs. Another private key is the next; the rest are retired.
 
     It is read again when it changes, so a rotation needs no restart.
     """
@@ -76,7 +80,26 @@ class KeyFile:
         return cls(path)
 
     def rotate(self) -> None:
-        _write(self.path, [_new_key(), *self.jwks()["keys"]], replace=True)
+        new = self._next_key()
+        retired = [key for key in self.jwks()["keys"] if key["kid"] != new["kid"]]
+        _write(self.path, [new, *retired], replace=True)
+
+    def prepare(self) -> str:
+        """Adds the key that `rotate` will turn to, and gives its id."""
+        new, (current, *_) = self._next_key(), self._keys
+        retired = [key for key in self.jwks()["keys"][1:] if key["kid"] != new["kid"]]
+        _write(self.path, [current.as_dict(private=True), new, *retired], replace=True)
+        return str(new["kid"])
+
+    def _next_key(self) -> Json:
+        self._refresh()
+        prepared = (key.as_dict(private=True) for key in self._keys[1:] if key.is_private)
+        return next(prepared, None) or _new_key()
+
+    def ids(self) -> list[str]:
+        """The one that signs comes first."""
+        self._refresh()
+        return [str(key.kid) for key in self._keys]
 
     def jwks(self) -> Json:
         self._refresh()
@@ -93,7 +116,7 @@ class KeyFile:
             if (stat.st_ino, stat.st_mtime_ns) == self._stamp:
                 return
             keys = list(public_keys(json.loads(self.path.read_bytes())).values())
-            if not keys[0].is_private or keys[0].curve_name != "P-256":
+            if not keys[0].is_private:
                 raise BadKeys("its first key is not a private P-256 key")
         except (OSError, ValueError, BadKeys) as error:
             # A file caught half-replaced must not stop games from ending.

@@ -8,7 +8,7 @@ import orjson
 
 from overtrick.aliases import Json
 from overtrick.postgres import summaries
-from overtrick.postgres.database import NOW_MS, Database, Row, Session
+from overtrick.postgres.database import Database, Row, Session
 from overtrick.postgres.games import NOBODY, PLAYERS, GameRow, Requester
 
 
@@ -65,10 +65,11 @@ _WRITE_EVENTS = f"""
         FROM game, json_to_recordset(game.events) AS e(at timestamptz, seq int, version smallint,
              type text, actor text, data json, hash text, excused_ms bigint)),
     owed AS (
-        INSERT INTO deliveries (webhook_id, game_id, seq, type)
-        SELECT w.id, game.id, n.seq, n.type
+        INSERT INTO deliveries (webhook_id, game_id, seq, type, created_at, next_attempt_at)
+        SELECT w.id, game.id, n.seq, n.type, game.last_event_at, game.last_event_at
         FROM game, LATERAL (SELECT id, events FROM webhooks
-                            WHERE tenant_id = game.tenant_id AND NOT deleted OFFSET 0) w,
+                            WHERE tenant_id = game.tenant_id AND NOT deleted AND NOT disabled
+                            OFFSET 0) w,
              json_to_recordset(game.webhooks) AS n(seq int, type text)
         WHERE n.type = ANY(w.events)
         RETURNING 1)"""
@@ -92,7 +93,7 @@ _APPEND = f"""
         INSERT INTO idempotency_keys (game_id, first_seq, last_seq, key, request)
         SELECT id, first_seq, seq, key, request FROM game WHERE key IS NOT NULL),
     {_WRITE_EVENTS}
-    SELECT {NOW_MS}, (SELECT json_agg(place) FROM game), EXISTS (SELECT FROM owed)"""
+    SELECT (SELECT json_agg(place) FROM game), EXISTS (SELECT FROM owed)"""
 _WAITING, _SKIPPING = (_APPEND.format(when_locked=each) for each in ("", "SKIP LOCKED"))
 
 
@@ -116,20 +117,20 @@ def _as_json(appends: Sequence[Append]) -> Json:
 
 
 def _outcomes(row: Row | None, count: int) -> list[Appended]:
-    _, written, webhooks_owed = row or (None, None, None)
+    written, webhooks_owed = row or (None, None)
     done = Appended.WITH_WEBHOOKS if webhooks_owed else Appended.DONE
     return [done if place in (written or ()) else Appended.CONFLICT for place in range(count)]
 
 
 def append_together(db: Database, appends: Sequence[Append]) -> list[Appended]:
     """In one commit. A game that is locked counts as a conflict, so it holds up no other."""
-    return _outcomes(db.timed_row(_SKIPPING, _as_json(appends)), len(appends))
+    return _outcomes(db.row(_SKIPPING, _as_json(appends)), len(appends))
 
 
 def append(db: Database, one: Append, jws: str | None = None) -> Appended:
     """Waits for the game's lock. `jws` is the signed result, if the events end the game."""
     if jws is None:
-        return _outcomes(db.timed_row(_WAITING, _as_json([one])), 1)[0]
+        return _outcomes(db.row(_WAITING, _as_json([one])), 1)[0]
     with db.transaction() as transaction:
         (outcome,) = _outcomes(transaction.row(_WAITING, _as_json([one])), 1)
         if outcome is not Appended.CONFLICT:
@@ -166,7 +167,7 @@ def create(db: Session, batch: Batch, game: GameRow, secret: bytes, request: byt
                 SELECT game.id, p.key::smallint, game.tenant_id, game.number, p.value
                 FROM game, json_each_text(%(players)s) p),
             {_WRITE_EVENTS}
-            SELECT NULL, ARRAY[0], EXISTS (SELECT FROM owed) FROM game""",
+            SELECT ARRAY[0], EXISTS (SELECT FROM owed) FROM game""",
         game._asdict() | given | _as_json([Append(batch, b"", 0, NOBODY)]),
     )
     return _outcomes(row, 1)[0]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from overtrick.aliases import Json, Millis
 from overtrick.postgres.database import Row, Session, rfc3339
+from overtrick.postgres.heartbeat import SERVICE_NOW
 
 
 class Credential(NamedTuple):
@@ -42,30 +43,77 @@ def tenant_id(db: Session, name: str) -> int:
     return int(db.value("SELECT id FROM tenants WHERE name = %(name)s", params))
 
 
+def tenant_names(db: Session) -> list[str]:
+    return [name for (name,) in db.rows("SELECT name FROM tenants")]
+
+
 def tenant_name(db: Session, tenant: int) -> str:
     return str(db.value("SELECT name FROM tenants WHERE id = %(id)s", {"id": tenant}))
 
 
-def add(db: Session, digest: bytes, new: Credential, ttl_seconds: int | None) -> str | None:
-    """When it expires."""
+_COLUMNS = "id, digest, tenant_id, scopes, game_id, seat, expires_at"
+_VALUES = f"""%(id)s, %(digest)s, %(tenant_id)s, %(scopes)s, %(game_id)s, %(seat)s,
+              {SERVICE_NOW} + %(ttl)s::int * interval '1 second'"""
+
+
+def add_key(
+    db: Session, digest: bytes, new: Credential, ttl: int | None, prefix: str, label: str | None
+) -> None:
+    given = {"digest": digest, "scopes": list(new.scopes), "ttl": ttl}
+    db.rows(
+        f"""INSERT INTO credentials ({_COLUMNS}, prefix, label)
+            VALUES ({_VALUES}, %(prefix)s, %(label)s)""",
+        new._asdict() | given | {"prefix": prefix, "label": label},
+    )
+
+
+def add_token(db: Session, digest: bytes, new: Credential, ttl: int, minted_by: str) -> str | None:
+    """When it expires; or None, if the key that asks has just been revoked."""
     expires_at: str | None = db.value(
-        f"""INSERT INTO credentials (id, digest, tenant_id, scopes, game_id, seat, expires_at)
-            VALUES (%(id)s, %(digest)s, %(tenant_id)s, %(scopes)s, %(game_id)s, %(seat)s,
-                    now() + %(ttl)s::int * interval '1 second')
+        f"""INSERT INTO credentials ({_COLUMNS}, minted_by)
+            SELECT {_VALUES}, id FROM credentials
+            WHERE id = %(key)s AND revoked_at IS NULL FOR SHARE
             RETURNING {rfc3339("expires_at")}""",
-        new._asdict() | {"digest": digest, "scopes": list(new.scopes), "ttl": ttl_seconds},
+        new._asdict() | {"digest": digest, "scopes": [], "ttl": ttl, "key": minted_by},
     )
     return expires_at
 
 
-def revoke_key(db: Session, key_id: str) -> bool:
-    return bool(
-        db.row(
-            """UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
-               WHERE id = %(id)s AND game_id IS NULL RETURNING 1""",
-            {"id": key_id},
-        )
+def note_use(db: Session, key_id: str) -> None:
+    db.rows(
+        f"""UPDATE credentials SET last_used_at = {SERVICE_NOW} WHERE id = (
+                SELECT id FROM credentials WHERE id = %(id)s FOR NO KEY UPDATE SKIP LOCKED)""",
+        {"id": key_id},
     )
+
+
+def key_ids(db: Session, id_or_prefix: str) -> list[str]:
+    rows = db.rows(
+        """SELECT id FROM credentials
+           WHERE game_id IS NULL AND (id::text = lower(%(key)s) OR prefix = %(key)s)""",
+        {"key": id_or_prefix},
+    )
+    return [key_id for (key_id,) in rows]
+
+
+def revoke_key(db: Session, key_id: str) -> None:
+    db.rows(
+        "UPDATE credentials SET revoked_at = coalesce(revoked_at, now()) WHERE id = %(id)s",
+        {"id": key_id},
+    )
+
+
+def revoke_minted(db: Session, key_id: str) -> int:
+    """How many there were. A key from before origins were kept takes all tokens from then, too."""
+    rows = db.rows(
+        """UPDATE credentials token SET revoked_at = now() FROM credentials key
+           WHERE key.id = %(id)s AND token.tenant_id = key.tenant_id AND token.game_id IS NOT NULL
+             AND token.id IN (SELECT id FROM live_credentials)
+             AND (token.minted_by = key.id OR (token.minted_by IS NULL AND key.prefix IS NULL))
+           RETURNING 1""",
+        {"id": key_id},
+    )
+    return len(rows)
 
 
 def revoke_tokens(db: Session, game_id: str, token_id: str | None, seat: int | None) -> bool:
@@ -100,11 +148,12 @@ def tokens(db: Session, game_id: str, after: str | None, limit: int) -> list[Jso
 
 
 def keys(db: Session) -> list[Row]:
-    """Each API key's id, tenant, scopes, time of making, and state."""
+    """Each API key's id, tenant, scopes, time of making, state, prefix, last use and label."""
     return db.rows(
         f"""SELECT c.id, t.name, array_to_string(c.scopes, ','), {rfc3339("c.created_at")},
                 CASE WHEN revoked_at IS NOT NULL THEN 'revoked'
-                     WHEN expires_at <= now() THEN 'expired' ELSE 'active' END
+                     WHEN expires_at <= now() THEN 'expired' ELSE 'active' END,
+                coalesce(prefix, '-'), coalesce({rfc3339("last_used_at")}, '-'), coalesce(label, '')
             FROM credentials c JOIN tenants t ON t.id = c.tenant_id
             WHERE c.game_id IS NULL ORDER BY c.created_at"""
     )

@@ -8,6 +8,11 @@ from overtrick.postgres.database import Session, rfc3339
 _COLUMNS = f"""e.seq, e.type, e.version, {rfc3339("e.at")}, e.actor, e.data,
                encode(e.hash, 'hex'), e.excused_ms"""
 AS_JSON = f"json_agg(json_build_array({_COLUMNS}) ORDER BY e.seq)"
+AS_TEXT = f"""string_agg(concat(
+    '{{"game":"', e.game_id, '","seq":', e.seq, ',"type":', to_json(e.type),
+    ',"version":', e.version, ',"at":"', {rfc3339("e.at")}, '","actor":', to_json(e.actor),
+    ',"data":', e.data, ',"hash":"', encode(e.hash, 'hex'), '"',
+    ',"excused_ms":' || nullif(e.excused_ms, 0), '}}'), ',' ORDER BY e.seq)"""
 
 
 def stored_form(game_id: str, rows: Sequence[Sequence[object]] | None) -> list[Json]:
@@ -46,3 +51,22 @@ def span_of_hand(db: Session, game_id: str, hand: int, at: int) -> tuple[int, in
         {"game": game_id, "at": at, "skip": hand - 1},
     )
     return (deals[0][0], deals[1][0] - 1 if len(deals) == 2 else at) if deals else None
+
+
+def count(db: Session, game_id: str, types: list[str], actor: str, seat: int | None) -> int:
+    found = db.value(
+        """SELECT count(*) FROM events WHERE game_id = %(game)s AND type = ANY(%(types)s)
+           AND actor = %(actor)s
+           AND (%(seat)s::int IS NULL OR (data ->> 'seat')::int = %(seat)s)""",
+        {"game": game_id, "types": types, "actor": str(actor), "seat": seat},
+    )
+    return int(found)
+
+
+def as_json_text(db: Session, game_id: str, first: int, last: int) -> bytes:
+    """The stored form with commas between, written by PostgreSQL, which is much faster at it."""
+    text: str = db.value(
+        f"SELECT {AS_TEXT} FROM events e WHERE game_id = %(game)s AND seq BETWEEN %(a)s AND %(b)s",
+        {"game": game_id, "a": first, "b": last},
+    )
+    return text.encode()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import orjson
 
 from overtrick.aliases import Json, Millis
-from overtrick.postgres.database import NOW_MS, Database, Row, Session
-from overtrick.postgres.due_work import OPEN_GAP_MS
+from overtrick.postgres.database import Row, Session
 from overtrick.postgres.events import AS_JSON, stored_form
+from overtrick.postgres.heartbeat import LAST_BEAT_MS, OWED_MS
 
 PLAYERS = "(SELECT json_object_agg(seat, player) FROM players WHERE game_id = g.id)"
 
@@ -56,7 +56,8 @@ class Stored(NamedTuple):
 
 class Lookup(NamedTuple):
     game: Stored
-    open_gap_ms: Millis
+    last_beat: Millis
+    owed_ms: Millis
     known_hash: bytes | None
     credential_is_live: bool
     first_use: IdempotencyRecord | None
@@ -75,7 +76,7 @@ _AT = "coalesce(%(at)s::int, g.seq)"
 _LAST_DEAL = f"""SELECT seq FROM events WHERE game_id = g.id AND seq > %(known)s::int
                  AND seq <= {_AT} AND type = 'hand_dealt' ORDER BY seq DESC LIMIT 1"""
 _LOOK_UP = f"""
-    SELECT {NOW_MS}, {OPEN_GAP_MS},
+    SELECT coalesce({LAST_BEAT_MS}, 0), {OWED_MS},
         (SELECT hash FROM events WHERE game_id = g.id AND seq = %(known)s::int),
         %(credential_id)s::uuid IS NULL
             OR EXISTS (SELECT FROM live_credentials WHERE id = %(credential_id)s),
@@ -88,13 +89,15 @@ _LOOK_UP = f"""
     WHERE g.id = %(game)s"""
 
 
-def look_up(db: Database, game_id: str, known: int, at: int | None, by: Requester) -> Lookup | None:
+def look_up(
+    db: Session, game_id: str, known: int, at: int | None, by: Requester, now: Millis
+) -> Lookup | None:
     """All that a command needs, from one snapshot. `known` is the last event already replayed."""
-    row = db.timed_row(_LOOK_UP, {"game": game_id, "known": known, "at": at, **by._asdict()})
+    row = db.row(_LOOK_UP, {"game": game_id, "known": known, "at": at, "now": now, **by._asdict()})
     if row is None:
         return None
     first_use = IdempotencyRecord(*row[4:7]) if row[4] else None
-    return Lookup(_stored(row[7:]), row[1], row[2], row[3], first_use)
+    return Lookup(_stored(row[7:]), row[0], row[1], row[2], row[3], first_use)
 
 
 def row_of(db: Session, game_id: str) -> GameRow | None:

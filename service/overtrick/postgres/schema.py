@@ -1,5 +1,7 @@
 """Whether this release can run on a database."""
 
+from collections.abc import Iterator
+
 import psycopg
 
 from overtrick.postgres.database import Session, Unavailable, connect
@@ -27,11 +29,19 @@ def schema_fault(db: Session) -> str | None:
     return None
 
 
-def durability_warning(db: Session) -> str | None:
+def encoding_fault(db: Session) -> str | None:
+    encoding = db.value("SHOW server_encoding")
+    if encoding in ("UTF8", "SQL_ASCII"):
+        return None
+    return f"its encoding, {encoding}, cannot hold every id; create it with ENCODING 'UTF8'"
+
+
+def warnings(db: Session) -> Iterator[str]:
     for setting in ("fsync", "synchronous_commit"):
         if db.value("SELECT current_setting(%(name)s)", {"name": setting}) == "off":
-            return f"PostgreSQL has {setting} off, so a crash can lose moves that were answered."
-    return None
+            yield f"PostgreSQL has {setting} off, so a crash can lose moves that were answered."
+    if fault := encoding_fault(db):
+        yield f"Dump the database and restore it into a new one: {fault}."
 
 
 def reachable(url: str) -> None:

@@ -113,4 +113,4 @@ def _live(service: Service, follower: Follower, viewer: Viewer, with_game: bool)
 
 def _has_expired(service: Service, follower: Follower) -> bool:
     expires_at = follower.caller.expires_at
-    return expires_at is not None and expires_at <= service.db.now()
+    return expires_at is not None and expires_at <= service.clock.now()

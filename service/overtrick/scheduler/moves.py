@@ -1,5 +1,7 @@
 """The moves that the service makes itself: bots' turns, timeouts and expiry."""
 
+import time
+
 from overtrick.app.loaded_game import DueFor, due_work
 from overtrick.app.pending import PendingEvents
 from overtrick.app.service import Service
@@ -31,6 +33,7 @@ def run_due_work(service: Service, game_id: str) -> None:
             else:
                 _take_turn(pending, Actor.BOT)
             done.append(Outcome.TIMEOUT if due[0] is DueFor.TIMEOUT else Outcome.BOT)
+            time.sleep(0)  # People's requests get in between a bot's moves.
 
     service.games.update(game_id, decide)
     for outcome in done:

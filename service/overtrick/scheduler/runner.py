@@ -4,16 +4,19 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from overtrick.app.health import Role
 from overtrick.app.loaded_game import DueFor
 from overtrick.app.notifier import DUE_WORK
 from overtrick.app.service import Service, Unavailable
-from overtrick.postgres import credentials, due_work, webhooks
+from overtrick.postgres import credentials, due_work, heartbeat, stored_answers, webhooks
+from overtrick.postgres.database import DATABASE_FAULTS
 from overtrick.scheduler.moves import expire, run_due_work
 from overtrick.telemetry import logs
 
 # Games taken in one round. Tables where nobody is waiting get the smallest share.
 _SHARES = {DueFor.TIMEOUT: 48, DueFor.BOT: 24, DueFor.BOTS_ALONE: 2}
 _SET_ASIDE_SECONDS = 600
+_AFTER_A_DATABASE_FAULT_SECONDS = 10
 
 
 class Scheduler:
@@ -22,8 +25,8 @@ class Scheduler:
         self._set_aside_until: dict[str, float] = {}
         settings, repeat = service.settings, service.notifier.repeat
         tidy = min(60, settings.idle_expiry_seconds / 4, settings.start_expiry_seconds / 4)
+        service.health.vouch_for(Role.WORKER)
         self._threads = [
-            repeat(lambda: due_work.beat(service.db), 0.5),
             repeat(self._run_due_work, 0.2, DUE_WORK),
             repeat(self._tidy, tidy),
         ]
@@ -35,18 +38,20 @@ class Scheduler:
         self._pool.shutdown()
 
     def _run_due_work(self) -> bool:
-        due = due_work.claim(self._service.db, _SHARES, self._set_aside())
+        due = due_work.claim(
+            self._service.db, self._service.clock.now(), _SHARES, self._set_aside()
+        )
         list(self._pool.map(lambda game_id: self._guarded(run_due_work, game_id), due))
         return bool(due)
 
     def _tidy(self) -> bool:
         db, settings = self._service.db, self._service.settings
         limits = settings.start_expiry_seconds, settings.idle_expiry_seconds
-        idle = due_work.idle_games(db, *limits, self._set_aside())
+        idle = due_work.idle_games(db, self._service.clock.now(), *limits, self._set_aside())
         for game_id, seq in idle:
             self._guarded(expire, game_id, seq)
-        credentials.prune(db)
-        webhooks.prune(db)
+        for table in (credentials, heartbeat, stored_answers, webhooks):
+            table.prune(db)
         return bool(idle)
 
     def _set_aside(self) -> list[str]:
@@ -61,4 +66,6 @@ class Scheduler:
             raise
         except Exception as error:
             logs.failure("a game cannot be served, and is set aside", error, game=game_id)
-            self._set_aside_until[game_id] = time.monotonic() + _SET_ASIDE_SECONDS
+            may_pass = isinstance(error, DATABASE_FAULTS)
+            seconds = _AFTER_A_DATABASE_FAULT_SECONDS if may_pass else _SET_ASIDE_SECONDS
+            self._set_aside_until[game_id] = time.monotonic() + seconds

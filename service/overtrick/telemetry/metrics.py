@@ -25,7 +25,12 @@ WAITERS = Gauge(
 WEBHOOK_ATTEMPTS = Counter(
     "overtrick_webhook_attempts", "Webhook attempts, by outcome.", ["outcome"], registry=_OWN
 )
-_BACKLOG = {
+_FIGURES = {
+    "database_up": "Whether the database answers.",
+    "taking_moves": "Whether this instance can write moves.",
+    "outage_seconds": "The length of the outage that is under way, in which no clock runs.",
+    "excused_outage_seconds": "The length of all past outages, which was given back to players.",
+    "clock_offset_seconds": "How far the service's clock is ahead of the database's.",
     "late_clocks": "Games whose timeout is more than a second overdue.",
     "late_bots": "Games whose bot is more than a second overdue.",
     "webhook_backlog": "Webhook deliveries that are pending.",
@@ -53,25 +58,22 @@ def latency(operation: str, status: int) -> Histogram:
     return _LATENCY.labels(operation, str(status))
 
 
-def exposition(backlog: Mapping[str, float] | None) -> bytes:
-    """`backlog` comes from the database, so all instances share it. None if that is away."""
+def exposition(figures: Mapping[str, float]) -> bytes:
     scrape = CollectorRegistry()
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         MultiProcessCollector(scrape)  # type: ignore[no-untyped-call]
     else:
         scrape.register(_OWN)
-    scrape.register(_Backlog(backlog))
+    scrape.register(_Figures(figures))
     return generate_latest(scrape)
 
 
-class _Backlog(Collector):
-    """Read at each scrape and kept nowhere, so that it is not summed over the processes."""
+class _Figures(Collector):
+    """Read at each scrape and kept nowhere, so that they are not summed over the processes."""
 
-    def __init__(self, backlog: Mapping[str, float] | None) -> None:
-        self._backlog = backlog
+    def __init__(self, figures: Mapping[str, float]) -> None:
+        self._figures = figures
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        up = self._backlog is not None
-        yield GaugeMetricFamily("overtrick_database_up", "Whether the database answers.", up)
-        for name, value in (self._backlog or {}).items():
-            yield GaugeMetricFamily(f"overtrick_{name}", _BACKLOG[name], value)
+        for name, value in self._figures.items():
+            yield GaugeMetricFamily(f"overtrick_{name}", _FIGURES[name], value)

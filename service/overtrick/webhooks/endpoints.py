@@ -7,10 +7,12 @@ from overtrick.aliases import Json
 from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, invalid, no_such
 from overtrick.app.evidence import result_document
+from overtrick.app.idempotency import RetryKey, once
 from overtrick.app.notifier import WEBHOOKS
 from overtrick.app.pending import WebhookType
 from overtrick.app.service import Service
 from overtrick.postgres import events, results, webhooks
+from overtrick.postgres.database import Session
 from overtrick.projections.events import event_view
 from overtrick.projections.viewer import SPECTATOR
 from overtrick.webhooks.url_policy import is_plainly_private, parse_target
@@ -33,8 +35,7 @@ def endpoint(service: Service, caller: Caller, webhook_id: str) -> Json:
     raise no_such("webhook")
 
 
-def add(service: Service, caller: Caller, url: str, types: list[str]) -> Json:
-    existing = endpoints(service, caller)
+def add(service: Service, caller: Caller, url: str, types: list[str], key: RetryKey | None) -> Json:
     try:
         target = parse_target(url)
     except ValueError as error:
@@ -45,11 +46,23 @@ def add(service: Service, caller: Caller, url: str, types: list[str]) -> Json:
         )
     if not types:
         raise invalid("events", "Name at least one event, or leave events out for all.")
-    if len(existing) >= MAX_ENDPOINTS:
-        raise Problem("limit-reached", f"A tenant may have at most {MAX_ENDPOINTS} webhooks.")
-    secret = _new_secret()
-    added = webhooks.add(service.db, caller.tenant_id, url, sorted(set(types)), secret)
-    return added | {"secret": secret}
+
+    def create(db: Session) -> Json:
+        webhooks.lock_tenant(db, caller.tenant_id)
+        if len(webhooks.of_tenant(db, caller.tenant_id)) >= MAX_ENDPOINTS:
+            raise Problem("limit-reached", f"A tenant may have at most {MAX_ENDPOINTS} webhooks.")
+        secret = _new_secret()
+        added = webhooks.add(db, caller.tenant_id, url, sorted(set(types)), secret)
+        return added | {"secret": secret}
+
+    return once(service.db, key, ["webhook", url, types], create)
+
+
+def enable(service: Service, caller: Caller, webhook_id: str) -> Json:
+    endpoint(service, caller, webhook_id)
+    enabled = webhooks.enable(service.db, webhook_id)
+    service.notifier.publish(WEBHOOKS)
+    return enabled
 
 
 def remove(service: Service, caller: Caller, webhook_id: str) -> None:
@@ -57,10 +70,17 @@ def remove(service: Service, caller: Caller, webhook_id: str) -> None:
     webhooks.remove(service.db, webhook_id)
 
 
-def rotate(service: Service, caller: Caller, webhook_id: str, overlap_seconds: int) -> Json:
+def rotate(
+    service: Service, caller: Caller, webhook_id: str, overlap: int, key: RetryKey | None
+) -> Json:
     endpoint(service, caller, webhook_id)
-    secret = _new_secret()
-    return webhooks.rotate(service.db, webhook_id, secret, overlap_seconds) | {"secret": secret}
+    new = {"secret": _new_secret()}
+    return once(
+        service.db,
+        key,
+        ["rotate", webhook_id, overlap],
+        lambda db: webhooks.rotate(db, webhook_id, new["secret"], overlap) | new,
+    )
 
 
 def deliveries(service: Service, caller: Caller, webhook_id: str, query: Json) -> Json:

@@ -4,13 +4,15 @@ import http.client
 import socket
 import ssl
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from socket import getaddrinfo
 
 from overtrick.webhooks.url_policy import Target, is_public, parse_target
 
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 20
 
 
 class Undelivered(Exception):
@@ -22,13 +24,15 @@ def _tls() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-def post(url: str, headers: dict[str, str], body: bytes, allow_private: bool) -> int:
-    """The status of the answer, whose body is never read."""
-    target = parse_target(url)
+def post(
+    url: str, headers: dict[str, str], body: bytes, allow_private: bool
+) -> tuple[int, str | None]:
+    """The answer's status and its `Retry-After`. Its body is never read."""
+    target, give_up = parse_target(url), time.monotonic() + TIMEOUT_SECONDS
     try:
-        with _connect(target, allow_private) as raw, raw.dup() as handle:
+        with _connect(target, allow_private, give_up) as raw, raw.dup() as handle:
             # A socket's timeout starts again with each byte, so a receiver could drip for ever.
-            deadline = threading.Timer(TIMEOUT_SECONDS, _hang_up, [handle])
+            deadline = threading.Timer(give_up - time.monotonic(), _hang_up, [handle])
             deadline.daemon = True
             deadline.start()
             try:
@@ -43,18 +47,22 @@ def post(url: str, headers: dict[str, str], body: bytes, allow_private: bool) ->
         raise Undelivered(f"no answer ({type(error).__name__})") from None
 
 
-def _connect(target: Target, allow_private: bool) -> socket.socket:
+def _connect(target: Target, allow_private: bool, give_up: float) -> socket.socket:
     """Connects to the very address that it checked, so the name cannot be re-pointed between."""
-    found = getaddrinfo(target.host, target.port, type=socket.SOCK_STREAM)
+    # In a thread, since a resolver takes no timeout.
+    resolver = ThreadPoolExecutor(1)
+    resolved = resolver.submit(getaddrinfo, target.host, target.port, type=socket.SOCK_STREAM)
+    resolver.shutdown(wait=False)
+    found = resolved.result(give_up - time.monotonic())
     if not allow_private and not all(is_public(str(address[0])) for *_, address in found):
         raise Undelivered("the host resolves to a private, loopback or link-local address")
     failure = OSError()
     for family, kind, protocol, _, address in found[:3]:
         connection = socket.socket(family, kind, protocol)
         try:
-            connection.settimeout(TIMEOUT_SECONDS / 3)
+            connection.settimeout(max(0.01, (give_up - time.monotonic()) / 3))
             connection.connect(address)
-            connection.settimeout(TIMEOUT_SECONDS)
+            connection.settimeout(None)
             return connection
         except OSError as error:
             connection.close()
@@ -62,14 +70,26 @@ def _connect(target: Target, allow_private: bool) -> socket.socket:
     raise failure
 
 
-def _exchange(raw: socket.socket, target: Target, headers: dict[str, str], body: bytes) -> int:
+class _FinalAnswer(http.client.HTTPResponse):
+    """The standard library passes over a 100, but takes a 102 or 103 for the answer."""
+
+    def begin(self) -> None:
+        super().begin()
+        while self.status < 200:
+            self.headers = None  # type: ignore[assignment]
+            super().begin()
+
+
+def _exchange(
+    raw: socket.socket, target: Target, headers: dict[str, str], body: bytes
+) -> tuple[int, str | None]:
     connection = http.client.HTTPConnection(target.host, target.port)
-    connection.default_port = 443 if target.secure else 80
+    connection.default_port, connection.response_class = 443 if target.secure else 80, _FinalAnswer
     connection.sock = _tls().wrap_socket(raw, server_hostname=target.host) if target.secure else raw
     try:
         connection.request("POST", target.path, body, headers | {"Connection": "close"})
         with connection.getresponse() as response:
-            return response.status
+            return response.status, response.getheader("Retry-After")
     finally:
         connection.close()
 

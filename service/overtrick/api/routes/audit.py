@@ -5,6 +5,7 @@ from flask import Response, request
 from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint
 from overtrick.api.auth import authenticated
+from overtrick.api.downloads import download
 from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import evidence as schemas
 from overtrick.api.schemas import games, requests
@@ -38,12 +39,12 @@ _ANY_FILE = {
 @blueprint.get("/games/<id>/bundle")
 @reads_game(schemas.Bundle)
 @blueprint.alt_response(409, "Problem409")
-def get_bundle(service: Service, reading: Reading) -> Json:
+def get_bundle(service: Service, reading: Reading) -> Response:
     """Take an ended game's evidence, for `overtrick verify`.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    return evidence.bundle(service, reading)
+    return download(reading.caller, evidence.bundle(service, reading), "application/json")
 
 
 @blueprint.get("/games/<id>/history")
@@ -84,7 +85,9 @@ def audit(service: Service, caller: Caller) -> Response:
     The body is JSON, text or PTN, perhaps in gzip. The answer is 200 whether or not the play was
     valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
     """
-    return Response(audits.audit(service, request.get_data()), content_type="application/json")
+    return Response(
+        audits.audit(service, caller, request.get_data()), content_type="application/json"
+    )
 
 
 @blueprint.post("/scores")

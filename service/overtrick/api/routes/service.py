@@ -89,7 +89,7 @@ def get_health() -> Json:
 @blueprint.get("/readyz")
 @blueprint.response(200, platform.Health)
 def get_readiness() -> Json:
-    """Learn whether the database answers and has the right schema."""
+    """Learn whether this instance can take moves, and if not, why."""
     if fault := current_app.extensions["overtrick"].fault():
         raise Problem("unavailable", f"Not ready: {fault}.")
     return {"status": "ready"}
@@ -99,7 +99,7 @@ def get_readiness() -> Json:
 @_file("text/plain")
 def get_metrics() -> Response:
     """Read Prometheus metrics, added up over this instance's processes."""
-    exposition = metrics.exposition(current_app.extensions["overtrick"].backlog())
+    exposition = metrics.exposition(current_app.extensions["overtrick"].figures())
     return Response(exposition, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 

@@ -3,7 +3,7 @@
 from flask import Response
 
 from overtrick.aliases import Json
-from overtrick.api.arguments import Blueprint
+from overtrick.api.arguments import Blueprint, retry_key, takes_idempotency_key
 from overtrick.api.auth import authenticated
 from overtrick.api.responses import no_content
 from overtrick.api.routes.games import reads_game
@@ -33,13 +33,14 @@ def get_me(service: Service, caller: Caller) -> Json:
 @authenticated()
 @blueprint.arguments(requests.NewToken(), example={"seat": 1, "ttl_seconds": 7200})
 @blueprint.response(201, platform.Token)
+@takes_idempotency_key
 def create_token(service: Service, caller: Caller, body: Json, id: str) -> Json:
     """Mint a token for a seat or a spectator.
 
     A seat's needs the scope `play`, and a spectator's `games`.
     """
     ttl = body.get("ttl_seconds", requests.DAY)
-    return credentials.mint_token(service, caller, id, body.get("seat"), ttl)
+    return credentials.mint_token(service, caller, id, body.get("seat"), ttl, retry_key(caller))
 
 
 @blueprint.get("/games/<id>/tokens")

@@ -3,7 +3,7 @@
 from flask import Response
 
 from overtrick.aliases import Json
-from overtrick.api.arguments import Blueprint
+from overtrick.api.arguments import Blueprint, retry_key, takes_idempotency_key
 from overtrick.api.auth import authenticated
 from overtrick.api.responses import no_content
 from overtrick.api.schemas import platform, requests
@@ -23,12 +23,14 @@ _NEW_WEBHOOK = {"url": "https://platform.example/hooks/overtrick", "events": ["g
 @blueprint.arguments(requests.NewWebhook(), example=_NEW_WEBHOOK)
 @blueprint.response(201, platform.WebhookWithSecret)
 @blueprint.alt_response(409, "Problem409")
+@takes_idempotency_key
 def create_webhook(service: Service, caller: Caller, body: Json) -> Json:
     """Add an endpoint.
 
     Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
     """
-    return endpoints.add(service, caller, body["url"], body.get("events", [*map(str, WebhookType)]))
+    types = body.get("events", [*map(str, WebhookType)])
+    return endpoints.add(service, caller, body["url"], types, retry_key(caller))
 
 
 @blueprint.get("")
@@ -60,12 +62,22 @@ def delete_webhook(service: Service, caller: Caller, webhook_id: str) -> Respons
 @authenticated("games")
 @blueprint.arguments(requests.SecretRotation(), example={"overlap_seconds": 3600})
 @blueprint.response(200, platform.WebhookWithSecret)
+@takes_idempotency_key
 def rotate_webhook_secret(service: Service, caller: Caller, body: Json, webhook_id: str) -> Json:
     """Give an endpoint a new secret.
 
     During the overlap, each delivery is signed with both.
     """
-    return endpoints.rotate(service, caller, webhook_id, body.get("overlap_seconds", requests.DAY))
+    overlap = body.get("overlap_seconds", requests.DAY)
+    return endpoints.rotate(service, caller, webhook_id, overlap, retry_key(caller))
+
+
+@blueprint.post("/<webhook_id>/enable")
+@authenticated("games")
+@blueprint.response(200, platform.Webhook)
+def enable_webhook(service: Service, caller: Caller, webhook_id: str) -> Json:
+    """Send to an endpoint again, after it was disabled or paused."""
+    return endpoints.enable(service, caller, webhook_id)
 
 
 @blueprint.get("/<webhook_id>/deliveries")

@@ -36,7 +36,9 @@ class Bundle(Answer):
 
 
 class KeySet(Answer):
-    keys = f.many(f.anything("A public JWK."), "The current key first, then retired ones.")
+    keys = f.many(
+        f.anything("A public JWK."), "The current key first, then any next or retired ones."
+    )
 
 
 class RefusedCommand(Answer):

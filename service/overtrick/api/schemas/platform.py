@@ -85,6 +85,8 @@ class Webhook(Answer):
     events = f.many(f.string())
     created_at = f.moment()
     old_secret_expires_at = f.moment("Until then, deliveries carry two signatures.", null=True)
+    disabled = f.boolean("It answered 410, and is sent nothing until it is enabled.")
+    paused_until = f.moment("It asked for a pause, or keeps failing.", null=True)
 
 
 class WebhookWithSecret(Webhook):

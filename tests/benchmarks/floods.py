@@ -1,0 +1,112 @@
+"""A quiet tenant's moves, while another floods the same process."""
+
+import gzip
+import multiprocessing
+import selectors
+import socket
+import statistics
+import time
+from contextlib import ExitStack
+
+from tests.benchmarks.load import connect, is_whole, percentile, request
+from tests.benchmarks.rig import Site
+from tests.benchmarks.waiting import memory
+from tests.support.servers import free_port
+
+SECONDS = 8
+_HAND = b'{"hands": [{"dealer": 3, "bids": [3, 3, 3, 3], "tricks_won": [3, 3, 3, 4], "x": [%b]}]}'
+_SLOW_AUDIT = gzip.compress(b"[" + b",".join([_HAND % (b"0," * 60 + b"0")] * 12_000) + b"]")
+
+
+def _repeat(port, requests):
+    """Each on a connection of its own, sent again as soon as an answer begins."""
+    with selectors.DefaultSelector() as selector:
+        for each in requests:
+            selector.register(connection := connect(port), selectors.EVENT_READ, each)
+            connection.sendall(each)
+        while True:
+            for key, _ in selector.select():
+                if key.fileobj.recv(2**20).startswith(b"HTTP"):
+                    key.fileobj.sendall(key.data)
+
+
+def _never_read(port, requests):
+    held = []
+    while True:
+        held.append(socket.create_connection(("127.0.0.1", port)))
+        held[-1].sendall(requests[0])
+        time.sleep(0.02)
+
+
+def _polls(site, games=1):
+    ended = [site.api.new_game() for _ in range(games)]
+    tokens = [(game, game.token(None).api.credential) for game in ended if game.post("void").ok()]
+    polls = [request("GET", f"{game.path}/events?wait=1", token) for game, token in tokens]
+    return _repeat, polls * (600 // games)
+
+
+def _bundles(site):
+    site.game(0, first_hand=500)
+    site.last_game.post("void").ok()
+    token = site.last_game.token(0).api.credential
+    return _never_read, [request("GET", f"{site.last_game.path}/bundle", token)]
+
+
+def _audits(site):
+    return _repeat, [request("POST", "/v1/audits", site.api.credential, _SLOW_AUDIT)] * 4
+
+
+def _webhooks(site):
+    for _ in range(20):
+        site.api.post("/v1/webhooks", {"url": f"http://127.0.0.1:{free_port()}/"}).ok()
+    site.api.new_game(rules={"max_hands": 10}, seats=[{"bot": "standard"}] * 4)
+    return _repeat, []
+
+
+FLOODS = {
+    "600 long polls of one token": _polls,
+    "The same over 100 games' tokens": lambda site: _polls(site, 100),
+    "A 500-hand bundle, never read": _bundles,
+    "Four slow audits": _audits,
+    "20 dead webhook endpoints": _webhooks,
+}
+
+
+def _moves(connection, requests, seconds):
+    """`is_whole` fails on any answer but 200."""
+    found, until = [], time.monotonic() + seconds
+    while time.monotonic() < until:
+        time.sleep(0.02)
+        began, answer = time.perf_counter(), b""
+        connection.sendall(next(requests)[1])
+        while not is_whole(answer := answer + connection.recv(2**16)):
+            pass
+        found.append(1000 * (time.perf_counter() - began))
+    return found
+
+
+def run(report, rig, rounds):
+    for name, prepare in FLOODS.items():
+        with ExitStack() as stack:
+            site = Site(rig, rig.deployment(stack), workers=1, webhooks_allow_private="true")
+            other = site.of_another_tenant()
+            requests, connection = (
+                iter(other.game(15)),
+                stack.enter_context(connect(site.server.port)),
+            )
+            quiet = statistics.median(_moves(connection, requests, 3))
+            flood, sent = prepare(site)
+            before = memory(site.server)
+            flooder = multiprocessing.get_context("fork").Process(
+                target=flood, args=(site.server.port, sent), daemon=True
+            )
+            flooder.start()
+            stack.callback(flooder.kill)
+            during = _moves(connection, requests, SECONDS)
+            other.api.post("/v1/audits", data=_HAND % b"").ok()
+            median, grown = statistics.median(during), (memory(site.server) - before) / 1024
+            report(
+                name,
+                f"RATIO {median / quiet:.1f}: median {median:.1f} ms against {quiet:.1f} ms, "
+                f"p99 {percentile(during, 0.99):.0f} ms, {grown:.0f} MB more",
+            )
