@@ -1,11 +1,13 @@
 """The Flask app, and what is done around every request: its id, a log line and a metric."""
 
 import logging
-import os
+import random
 import re
 import time
+from collections.abc import Callable
+from typing import Any
 
-from flask import Flask, Response, g, request
+from flask import Flask, Request, Response, g, request
 from flask_cors import CORS
 from werkzeug.routing import PathConverter
 
@@ -29,8 +31,14 @@ class _AnyText(PathConverter):
     part_isolating = False
 
 
+class _App(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No view is async, and Flask would inspect each of them nine times a request."""
+        return func
+
+
 def without_routes() -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = _App(__name__, static_folder=None)
     app.url_map.merge_slashes = False
     app.url_map.converters["text"] = _AnyText
     return app
@@ -46,7 +54,6 @@ def create_app(service: Service) -> Flask:
         app.register_blueprint(blueprint)
     app.before_request(_begin)
     app.after_request(_finish)
-    app.after_request(gzip_if_large)
     app.register_error_handler(Exception, answer_error)
     if origins := service.settings.cors_origins.replace(",", " ").split():
         CORS(
@@ -62,15 +69,17 @@ def create_app(service: Service) -> Flask:
 
 def _begin() -> None:
     given = request.environ.get("HTTP_X_REQUEST_ID", "")
-    g.request_id = given if _REQUEST_ID.fullmatch(given) else os.urandom(8).hex()
-    g.began = time.perf_counter()
+    request_id = given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
+    vars(g).update(request_id=request_id, began=time.perf_counter())
 
 
 def _finish(response: Response) -> Response:
     """Names the operation, never the path or the refusal: they can show a player's id or cards."""
-    noted, method, status = vars(g), request.method, response.status_code
+    req: Request = request._get_current_object()  # type: ignore[attr-defined]
+    noted, method, status = vars(g), req.method, response.status_code
     seconds = time.perf_counter() - noted["began"]
-    operation = (request.endpoint or "none").rpartition(".")[2]
+    operation = (req.endpoint or "none").rpartition(".")[2]
+    gzip_if_large(response)
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.add("X-Content-Type-Options", "nosniff")
     response.headers.add("X-Request-Id", noted["request_id"])

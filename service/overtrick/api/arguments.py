@@ -39,6 +39,7 @@ class _Parser(FlaskParser):
         return req.args.to_dict()
 
     def load_json(self, req: Request, schema: Schema) -> Json:
+        req = req._get_current_object()  # type: ignore[attr-defined]
         raw = req.get_data()
         if not raw:
             needed = any(field.required for field in schema.fields.values())

@@ -26,14 +26,13 @@ def _etag(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()[:32]
 
 
-def gzip_if_large(response: Response) -> Response:
+def gzip_if_large(response: Response) -> None:
     if (response.content_length or 0) >= _GZIP_FROM and response.status_code == 200:
         response.vary.add("Accept-Encoding")
         if request.accept_encodings["gzip"]:
             compress = _compress_once if "ETag" in response.headers else _compress
             response.set_data(compress(response.get_data()))
             response.content_encoding = "gzip"
-    return response
 
 
 def _compress(body: bytes) -> bytes:

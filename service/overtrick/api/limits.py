@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from weakref import WeakValueDictionary
 
 import gevent
 from gevent.lock import Semaphore
@@ -36,7 +35,7 @@ class Limits:
     def __init__(self, per_second: int) -> None:
         self._rate = per_second
         self._full_at: dict[str, float] = {}
-        self._queues: WeakValueDictionary[Hashable, Semaphore] = WeakValueDictionary()
+        self._queues: dict[Hashable, Semaphore] = {}
         self._latest, self._another_at = (0, 0.0), float("-inf")
         self._next_turn_at: dict[int, float] = {}
         self._bytes: Counter[Hashable] = Counter()
@@ -92,6 +91,9 @@ class Limits:
     def _enter(self, queue: Hashable, width: int) -> Semaphore:
         places = self._queues.get(queue)
         if places is None:
+            if len(self._queues) >= _MOST_BUCKETS:
+                # Those in use are simply started afresh.
+                self._queues.clear()
             places = self._queues[queue] = Semaphore(width)
         if not places.acquire(timeout=_QUEUE_SECONDS):
             raise Problem("rate-limited", "Too many of your requests are under way.")

@@ -40,6 +40,23 @@ class _Logger(Logger):  # type: ignore[misc]
         self.error_log.propagate = True
 
 
+class _OnePacket:
+    """gunicorn sends an answer's head and body apart, which wakes the caller twice."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self._sock, self._head = sock, b""
+
+    def sendall(self, data: bytes) -> None:
+        if data.startswith(b"HTTP/1.1 200") and not self._head:
+            self._head = data
+        else:
+            data, self._head = self._head + data, b""
+            self._sock.sendall(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._sock, name)
+
+
 class _Worker(GeventWorker):  # type: ignore[misc]
     """On SIGTERM or Ctrl-C it ends streams, finishes requests and hangs up on idle connections."""
 
@@ -60,7 +77,8 @@ class _Worker(GeventWorker):  # type: ignore[misc]
         # A client that stops reading must not hold its place for ever.
         sock.settimeout(_SEND_SECONDS)
         try:
-            super().handle_request(listener_name, req, sock, addr)
+            answering = _OnePacket(sock) if req.method == "POST" else sock
+            super().handle_request(listener_name, req, answering, addr)
         except TimeoutError:
             raise StopIteration from None
         sock.settimeout(None)

@@ -18,12 +18,12 @@ class _Group:
     appends: dict[str, Append] = field(default_factory=dict)
     outcomes: dict[str, Appended] = field(default_factory=dict)
     failure: Unavailable | None = None
-    done: threading.Event = field(default_factory=threading.Event)
+    unsent: threading.Lock = field(default_factory=threading.Lock)
 
 
 class GroupCommit:
     def __init__(self, db: Database) -> None:
-        self._db, self._open = db, _Group()
+        self._db, self._open, self._is_busy = db, _Group(), False
         self._joining, self._sending = threading.Lock(), threading.Lock()
 
     def append(self, one: Append) -> Appended:
@@ -33,18 +33,21 @@ class GroupCommit:
             group, is_first = self._open, not self._open.appends
             if group.appends.setdefault(game_id, one) is not one:
                 return Appended.CONFLICT
+            if is_first:
+                group.unsent.acquire()
         if is_first:
             self._send(group)
-        group.done.wait()
-        if group.failure:
-            raise group.failure
+        with group.unsent:
+            if group.failure:
+                raise group.failure
         return group.outcomes.get(game_id, Appended.CONFLICT)
 
     def _send(self, group: _Group) -> None:
         with self._sending:
-            time.sleep(0)  # Lets in the requests that have already arrived.
+            # Lets in the requests that have already arrived, and when busy, those just arriving.
+            time.sleep(1e-6 if self._is_busy else 0)
             with self._joining:
-                self._open = _Group()
+                self._open, self._is_busy = _Group(), len(group.appends) > 1
             try:
                 if not group.failure:
                     outcomes = append_together(self._db, list(group.appends.values()))
@@ -57,4 +60,4 @@ class GroupCommit:
             except psycopg.Error:
                 pass  # One game's fault. Tried one by one, only that game gets the error.
             finally:
-                group.done.set()
+                group.unsent.release()

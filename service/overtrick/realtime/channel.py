@@ -4,6 +4,8 @@ import threading
 import time
 from enum import Enum, auto
 
+from gevent.event import Event
+
 from overtrick.aliases import Json
 from overtrick.app.access import Caller
 from overtrick.app.loaded_game import LoadedGame
@@ -33,7 +35,7 @@ class Follower:
         self.caller, self.is_sending = caller, False
         self.sent: Update | None = sent
         self.dismissal: Dismissal | None = None
-        self.woken = threading.Event()
+        self.woken = Event()
 
     def dismiss(self, why: Dismissal) -> None:
         self.dismissal, self.sent = why, None

@@ -2,14 +2,19 @@
 
 from typing import Self
 
+_COPIED: set[type] = {list}
+
 
 class Copyable:
     """For a class whose attributes are frozen values, flat lists, or other `Copyable`s."""
 
+    def __init_subclass__(cls) -> None:
+        _COPIED.add(cls)
+
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        for name, value in vars(self).items():
-            if isinstance(value, (list, Copyable)):
-                setattr(twin, name, value.copy())
+        twin.__dict__ = {
+            name: value.copy() if type(value) in _COPIED else value
+            for name, value in self.__dict__.items()
+        }
         return twin
