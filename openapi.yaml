@@ -164,6 +164,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -200,6 +201,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -239,6 +241,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -278,6 +281,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -313,6 +317,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -374,6 +379,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -433,6 +439,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -458,6 +465,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -481,7 +489,7 @@ paths:
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
       operationId: bid
-      description: 'Nil is a bid of 0, and blind nil adds `"blind": true`.'
+      description: 'Nil is a bid of 0, and a blind bid adds `"blind": true`.'
   /v1/games/{id}/plays:
     post:
       responses:
@@ -498,6 +506,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -537,6 +546,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -576,6 +586,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -587,7 +598,7 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
             example: {}
-      summary: Look at withheld cards, giving up blind nil
+      summary: Look at withheld cards, giving up any blind bid
       tags: [commands]
       parameters:
       - in: path
@@ -616,6 +627,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -640,6 +652,88 @@ paths:
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
       operationId: pass_cards
+  /v1/games/{id}/claims:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CommandAnswer'}
+              examples:
+                sample: {$ref: '#/components/examples/CommandAnswer'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SeatCommand'}
+            example: {}
+      summary: Claim the remaining tricks, which the referee then plays out
+      tags: [commands]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: claim
+      description: Needs the option `claims`.
+  /v1/games/{id}/redeals:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CommandAnswer'}
+              examples:
+                sample: {$ref: '#/components/examples/CommandAnswer'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SeatCommand'}
+            example: {}
+      summary: Have the hand thrown in, on the seat's turn to bid
+      tags: [commands]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: redeal
+      description: Needs the option `redeal`.
   /v1/games/{id}/entropy:
     post:
       responses:
@@ -656,6 +750,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -696,6 +791,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -736,6 +832,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -776,6 +873,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -800,6 +898,133 @@ paths:
         schema: {type: string, minLength: 1, maxLength: 255}
       operationId: resume_game
       description: Needs the scope `games`.
+  /v1/games/{id}/time:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CommandAnswer'}
+              examples:
+                sample: {$ref: '#/components/examples/CommandAnswer'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TimeCommand'}
+            example: {finish_hand: true}
+      summary: Call time
+      tags: [commands]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: call_time
+      description: The game ends after the first scored hand with a sole leader, or else now. Needs `games`.
+  /v1/games/{id}/adjustments:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CommandAnswer'}
+              examples:
+                sample: {$ref: '#/components/examples/CommandAnswer'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/AdjustmentCommand'}
+            example: {side: 0, points: -50, reason: late}
+      summary: Change a side's total
+      tags: [commands]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: adjust_score
+      description: The end is still tested only after a hand. Needs the scope `games`.
+  /v1/games/{id}/seats/{seat}/player:
+    put:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CommandAnswer'}
+              examples:
+                sample: {$ref: '#/components/examples/CommandAnswer'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PlayerCommand'}
+            example: {player: u_9}
+      summary: Give a seat to another person, and revoke the seat's tokens
+      tags: [commands]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: path
+        name: seat
+        required: true
+        schema: &id003 {type: integer, minimum: 0, maximum: 3}
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: set_player
+      description: Needs the scope `games`. If the player already has the seat, `events` is empty.
   /v1/games/{id}/void:
     post:
       responses:
@@ -816,6 +1041,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -856,6 +1082,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -897,6 +1124,7 @@ paths:
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -918,7 +1146,7 @@ paths:
       - in: path
         name: seat
         required: true
-        schema: {type: integer, minimum: 0, maximum: 3}
+        schema: *id003
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
@@ -957,6 +1185,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
         '422': {$ref: '#/components/responses/Problem422'}
@@ -1007,6 +1236,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1031,6 +1261,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1046,6 +1277,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1061,7 +1293,7 @@ paths:
       - in: path
         name: token_id
         required: true
-        schema: &id003 {type: string, format: uuid}
+        schema: &id004 {type: string, format: uuid}
   /v1/games/{id}/result:
     get:
       parameters:
@@ -1092,6 +1324,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1104,7 +1337,7 @@ paths:
       - in: query
         name: after
         description: The last page's `next`.
-        schema: {type: string, pattern: '^[0-9]{0,18}$'}
+        schema: {type: string, default: '0', pattern: '^[0-9]{0,18}$'}
         required: false
       - in: query
         name: limit
@@ -1122,6 +1355,7 @@ paths:
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
+        '409': {$ref: '#/components/responses/Problem409'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1129,7 +1363,7 @@ paths:
       tags: [tables]
       operationId: list_results
       description: Each of the tenant's endings comes once, in an order that never skips. Needs an API
-        key with the scope `games`.
+        key with the scope `games` or `audit`.
   /v1/players/{player}:
     delete:
       responses:
@@ -1226,7 +1460,7 @@ paths:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
     delete:
       responses:
         '204': {description: No Content}
@@ -1245,7 +1479,7 @@ paths:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
   /v1/webhooks/{webhook_id}/rotate:
     post:
       responses:
@@ -1276,7 +1510,7 @@ paths:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
       - name: Idempotency-Key
         in: header
         description: The same key and request gives the first success again. Bare or quoted.
@@ -1307,14 +1541,14 @@ paths:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
   /v1/webhooks/{webhook_id}/deliveries:
     get:
       parameters:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
       - in: query
         name: after
         description: The last page's `next`.
@@ -1371,11 +1605,11 @@ paths:
       - in: path
         name: webhook_id
         required: true
-        schema: *id003
+        schema: *id004
       - in: path
         name: delivery_id
         required: true
-        schema: *id003
+        schema: *id004
   /v1/games/{id}/bundle:
     get:
       parameters:
@@ -1406,6 +1640,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1435,7 +1670,7 @@ paths:
         description: '`json` if left out.'
         schema:
           type: string
-          enum: [json, text]
+          enum: [json, text, csv]
         required: false
       responses:
         '200':
@@ -1445,6 +1680,8 @@ paths:
               schema: {$ref: '#/components/schemas/History'}
               examples:
                 sample: {$ref: '#/components/examples/History'}
+            text/csv:
+              schema: {type: string}
             text/plain:
               schema: {type: string}
         '400': {$ref: '#/components/responses/Problem400'}
@@ -1452,13 +1689,60 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
-      summary: Export an ended game as a hand history
+      summary: Export an ended game as a hand history, or as a score sheet in CSV
       tags: [audit]
       operationId: get_history
       description: Needs the scope `audit`, or a seat's token if the game is not scripted.
+  /v1/export:
+    get:
+      parameters:
+      - in: query
+        name: after
+        description: The last page's `next`.
+        schema: {type: string, default: '0', pattern: '^[0-9]{0,18}$'}
+        required: false
+      - in: query
+        name: limit
+        description: The most to send. Without it, all.
+        schema: {type: integer, minimum: 1, maximum: 1000000000000}
+        required: false
+      - in: query
+        name: since
+        description: Only games that ended at this time or later.
+        schema: {type: string, format: date-time}
+        required: false
+      - in: query
+        name: until
+        description: Only games that ended before this time.
+        schema: {type: string, format: date-time}
+        required: false
+      - in: query
+        name: player
+        description: Only games with this player.
+        schema: {type: string, minLength: 1, maxLength: 255}
+        required: false
+      responses:
+        '200':
+          description: A `Bundle` on each line.
+          content:
+            application/x-ndjson:
+              schema: {type: string}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Take the bundles of many ended games, in the feed's order
+      tags: [audit]
+      operationId: export_bundles
+      description: Archived games are left out. If it is cut off, go on from the last whole line's `cursor`.
+        Needs an API key with the scope `audit`.
   /v1/games/{id}/refusals:
     get:
       parameters:
@@ -1486,6 +1770,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
+        '410': {$ref: '#/components/responses/Problem410'}
         '422': {$ref: '#/components/responses/Problem422'}
         '429': {$ref: '#/components/responses/Problem429'}
         '503': {$ref: '#/components/responses/Problem503'}
@@ -1496,6 +1781,22 @@ paths:
         The first 100 and the latest 100 of each seat are kept.
   /v1/audits:
     post:
+      parameters:
+      - in: query
+        name: variant
+        description: For a file that names none.
+        schema: {type: string, minLength: 1, maxLength: 255}
+        required: false
+      - in: query
+        name: rule
+        description: As `name=value`, for a file that does not state it.
+        schema:
+          type: array
+          maxItems: 64
+          items: {type: string, minLength: 1, maxLength: 255}
+        required: false
+        explode: true
+        style: form
       responses:
         '200':
           description: OK
@@ -1535,9 +1836,9 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/History'}
       operationId: audit
-      description: The body is JSON, text or PTN, perhaps in gzip. The answer is 200 whether or not the
-        play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored. Needs an
-        API key with the scope `audit`.
+      description: The body is JSON, text, CSV or PTN, perhaps in gzip. The answer is 200 whether or not
+        the play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored. Needs
+        an API key with the scope `audit`.
   /v1/scores:
     post:
       responses:
@@ -1808,7 +2109,7 @@ components:
         blind_nil_points: {type: integer, minimum: -1000000, maximum: 1000000, description: 'Won for a
             blind nil made, lost for one failed.'}
         blind_deficit: {type: integer, minimum: 0, maximum: 1000000, description: How far behind the leader
-            a side must be to bid blind nil.}
+            a side must be to bid blind.}
         nil_pass: {type: integer, minimum: 0, maximum: 4, description: Cards that a nil bidder swaps with
             its partner. Needs partnerships.}
         blind_nil_pass: {type: integer, minimum: 0, maximum: 4, description: Cards that a blind nil bidder
@@ -1832,6 +2133,60 @@ components:
         first_hand_bids_itself: {type: boolean, description: 'Hand 1 has no bidding: 10 a trick taken,
             and no bags.'}
         boston_wins: {type: boolean, description: A side that takes every trick of a hand wins the game.}
+        bid_by:
+          type: string
+          enum: [seat, side]
+          description: 'side: the first partner''s number is a hint, and the second''s is the contract.
+            Nothing is a nil. Needs partnerships and free bidding, and no blind nil.'
+        top_trumps:
+          type: [array, 'null']
+          description: The cards that rank above the ace of spades, highest first. A joker is in the deck
+            only if it is here. Needs the standard deck.
+          maxItems: 6
+          items:
+            type: string
+            enum: [BJ, LJ, 2C, 2D, 2H, 2S]
+        left_out:
+          type: [array, 'null']
+          description: One deuce for each joker, none of them a top trump.
+          maxItems: 4
+          items:
+            type: string
+            enum: [2C, 2D, 2H, 2S]
+        blind_bid_min:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: An eligible side may bid at least this without seeing its cards, for double the
+            points. Needs bids by side, or three or four sides with free bidding.
+        ten_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a made contract of 10 or more scores.
+        ten_set_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a set one of 10 or more loses.
+        boston_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a made contract of every trick scores.
+        max_sets:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: A side is out at this many sets.
+        min_table_bid: {type: integer, minimum: 0, maximum: 1000000, description: 'If the contracts add
+            up to less, the hand is thrown in.'}
+        redeal:
+          type: string
+          enum: [never, no_spades, no_spades_or_no_faces]
+          description: When a seat may have the hand thrown in, on its turn to bid. Faces are cards above
+            a ten.
+        claims: {type: boolean, description: The seat on lead may claim the remaining tricks.}
       required: [bag_limit, bag_overflow, bag_penalty, bag_points, bidding, blind_deficit, blind_nil,
         blind_nil_pass, blind_nil_points, boston_wins, break_spades, deck, failed_nil_tricks, first_hand_bids_itself,
         first_lead, floor, max_contract, max_hands, min_contract, nil_pass, nil_points, partnerships,
@@ -1856,7 +2211,17 @@ components:
         bank_seconds: {type: integer}
         on_timeout: {type: string, description: 'One of `autoplay`, `bot`, `forfeit`; later releases may
             add more.'}
+        max_timeouts:
+          type: [integer, 'null']
+          description: A seat's nth timeout forfeits.
       required: [bank_seconds, on_timeout, turn_seconds]
+      additionalProperties: true
+    SeatsMay:
+      type: object
+      properties:
+        hand_over: {type: boolean}
+        take_back: {type: boolean}
+        forfeit: {type: boolean}
       additionalProperties: true
     GameCreatedData:
       type: object
@@ -1889,6 +2254,14 @@ components:
           - {$ref: '#/components/schemas/ClockSettings'}
           - {type: 'null'}
         bot_pace_ms: {type: integer}
+        sets:
+          type: array
+          description: By side, under `max_sets`.
+          items: {type: integer}
+        seats_may:
+          anyOf:
+          - {$ref: '#/components/schemas/SeatsMay'}
+          - {type: 'null'}
       required: [bags, bot_pace_ms, bots, clock, commitment, dealer, deals, revision, rules, scores, scripted,
         variant]
       additionalProperties: true
@@ -1991,6 +2364,15 @@ components:
           type: [array, 'null']
           description: By seat; null without a clock.
           items: {type: integer}
+        sets:
+          type: array
+          description: By side, under `max_sets`.
+          items: {type: integer}
+        timeouts:
+          type: array
+          description: By seat, under `max_timeouts`.
+          items: {type: integer}
+        time_called: {type: boolean}
       required: [bags, banks_ms, bots, cards, dealer, entropy, hand, scores, stock, turn, withheld]
       additionalProperties: true
     HandDealtEvent:
@@ -2134,6 +2516,51 @@ components:
         data: {$ref: '#/components/schemas/CardPlayedData'}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
+    TricksClaimedData:
+      type: object
+      properties:
+        seat: {type: integer}
+      required: [seat]
+      additionalProperties: true
+    TricksClaimedEvent:
+      type: object
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
+        type:
+          type: string
+          enum: [tricks_claimed]
+        data: {$ref: '#/components/schemas/TricksClaimedData'}
+      required: [actor, at, data, hash, seq, type]
+      additionalProperties: true
+    HandThrownInData:
+      type: object
+      properties:
+        hand: {type: integer}
+        seat:
+          type: [integer, 'null']
+          description: Who called it; null if the bids were too low.
+      required: [hand, seat]
+      additionalProperties: true
+    HandThrownInEvent:
+      type: object
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
+        type:
+          type: string
+          enum: [hand_thrown_in]
+        data: {$ref: '#/components/schemas/HandThrownInData'}
+      required: [actor, at, data, hash, seq, type]
+      additionalProperties: true
     TrickWonData:
       type: object
       properties:
@@ -2159,8 +2586,9 @@ components:
     ScoreLine:
       type: object
       properties:
-        rule: {type: string, description: '`contract`, `set`, `ten_for_200`, `nil`, `blind_nil`, `bags`,
-            `bag_penalty` or `tricks`; later releases may add more.'}
+        rule: {type: string, description: '`contract`, `set`, `ten_for_200`, `ten_points`, `boston_points`,
+            `blind_bid`, `nil`, `blind_nil`, `bags`, `bag_penalty` or `tricks`; later releases may add
+            more.'}
         points: {type: integer}
         text: {type: string, description: For people. Its wording may change.}
       required: [points, rule, text]
@@ -2179,6 +2607,9 @@ components:
         lines:
           type: array
           items: {$ref: '#/components/schemas/ScoreLine'}
+        sets:
+          type: [integer, 'null']
+          description: Under `max_sets`, the count so far.
       required: [bags, contract, lines, points, side, total, tricks]
       additionalProperties: true
     HandScoredData:
@@ -2228,6 +2659,72 @@ components:
         data: {$ref: '#/components/schemas/ControllerChangedData'}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
+    PlayerChangedData:
+      type: object
+      properties:
+        seat: {type: integer}
+      required: [seat]
+      additionalProperties: true
+    PlayerChangedEvent:
+      type: object
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
+        type:
+          type: string
+          enum: [player_changed]
+        data: {$ref: '#/components/schemas/PlayerChangedData'}
+      required: [actor, at, data, hash, seq, type]
+      additionalProperties: true
+    TimeCalledData:
+      type: object
+      properties:
+        finish_hand: {type: boolean}
+      required: [finish_hand]
+      additionalProperties: true
+    TimeCalledEvent:
+      type: object
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
+        type:
+          type: string
+          enum: [time_called]
+        data: {$ref: '#/components/schemas/TimeCalledData'}
+      required: [actor, at, data, hash, seq, type]
+      additionalProperties: true
+    ScoreAdjustedData:
+      type: object
+      properties:
+        side: {type: integer}
+        points: {type: integer}
+        reason: {type: string, description: 'One of `late`, `slow_play`, `table_talk`, `renege`, `correction`,
+            `other`; later releases may add more.'}
+      required: [points, reason, side]
+      additionalProperties: true
+    ScoreAdjustedEvent:
+      type: object
+      properties:
+        seq: {type: integer}
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
+        type:
+          type: string
+          enum: [score_adjusted]
+        data: {$ref: '#/components/schemas/ScoreAdjustedData'}
+      required: [actor, at, data, hash, seq, type]
+      additionalProperties: true
     GamePausedData:
       type: object
       properties: {}
@@ -2270,7 +2767,7 @@ components:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if voided or expired.
@@ -2310,9 +2807,14 @@ components:
       - {$ref: '#/components/schemas/BidMadeEvent'}
       - {$ref: '#/components/schemas/CardsPassedEvent'}
       - {$ref: '#/components/schemas/CardPlayedEvent'}
+      - {$ref: '#/components/schemas/TricksClaimedEvent'}
+      - {$ref: '#/components/schemas/HandThrownInEvent'}
       - {$ref: '#/components/schemas/TrickWonEvent'}
       - {$ref: '#/components/schemas/HandScoredEvent'}
       - {$ref: '#/components/schemas/ControllerChangedEvent'}
+      - {$ref: '#/components/schemas/PlayerChangedEvent'}
+      - {$ref: '#/components/schemas/TimeCalledEvent'}
+      - {$ref: '#/components/schemas/ScoreAdjustedEvent'}
       - {$ref: '#/components/schemas/GamePausedEvent'}
       - {$ref: '#/components/schemas/GameResumedEvent'}
       - {$ref: '#/components/schemas/GameEndedEvent'}
@@ -2322,10 +2824,12 @@ components:
           game_started: '#/components/schemas/GameStartedEvent', hand_dealt: '#/components/schemas/HandDealtEvent',
           card_drawn: '#/components/schemas/CardDrawnEvent', cards_seen: '#/components/schemas/CardsSeenEvent',
           bid_made: '#/components/schemas/BidMadeEvent', cards_passed: '#/components/schemas/CardsPassedEvent',
-          card_played: '#/components/schemas/CardPlayedEvent', trick_won: '#/components/schemas/TrickWonEvent',
+          card_played: '#/components/schemas/CardPlayedEvent', tricks_claimed: '#/components/schemas/TricksClaimedEvent',
+          hand_thrown_in: '#/components/schemas/HandThrownInEvent', trick_won: '#/components/schemas/TrickWonEvent',
           hand_scored: '#/components/schemas/HandScoredEvent', controller_changed: '#/components/schemas/ControllerChangedEvent',
-          game_paused: '#/components/schemas/GamePausedEvent', game_resumed: '#/components/schemas/GameResumedEvent',
-          game_ended: '#/components/schemas/GameEndedEvent'}
+          player_changed: '#/components/schemas/PlayerChangedEvent', time_called: '#/components/schemas/TimeCalledEvent',
+          score_adjusted: '#/components/schemas/ScoreAdjustedEvent', game_paused: '#/components/schemas/GamePausedEvent',
+          game_resumed: '#/components/schemas/GameResumedEvent', game_ended: '#/components/schemas/GameEndedEvent'}
     Problem:
       type: object
       properties:
@@ -2334,11 +2838,12 @@ components:
         status: {type: integer}
         code: {type: string, description: 'One of `malformed-json`, `malformed-request`, `unauthorized`,
             `forbidden`, `not-found`, `method-not-allowed`, `request-timeout`, `game-not-active`, `stale-turn`,
-            `wrong-phase`, `not-your-turn`, `must-look`, `illegal-bid`, `illegal-pass`, `card-not-held`,
-            `must-lead-club`, `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`, `external-ref-taken`,
-            `game-not-ended`, `log-rewound`, `limit-reached`, `body-too-large`, `unsupported-media-type`,
-            `invalid-request`, `idempotency-key-reused`, `rate-limited`, `too-many-waiters`, `internal-error`,
-            `unavailable`; later releases may add more.'}
+            `wrong-phase`, `not-your-turn`, `illegal-claim`, `illegal-redeal`, `must-look`, `illegal-bid`,
+            `illegal-pass`, `card-not-held`, `must-lead-club`, `must-follow-suit`, `spades-not-broken`,
+            `no-trump-first-trick`, `external-ref-taken`, `game-not-ended`, `log-rewound`, `limit-reached`,
+            `archived`, `body-too-large`, `unsupported-media-type`, `invalid-request`, `idempotency-key-reused`,
+            `rate-limited`, `too-many-waiters`, `internal-error`, `unavailable`; later releases may add
+            more.'}
         detail: {type: string, description: Fit to show to a player.}
         errors:
           type: object
@@ -2351,11 +2856,39 @@ components:
           description: Where an audited file cannot be read.
       required: [code, detail, status, title, type]
       additionalProperties: true
+    SignedPlayer:
+      type: object
+      properties:
+        from_seq: {type: integer}
+        commitment:
+          type: [string, 'null']
+          description: HMAC-SHA256 of the id under its salt; null without an id.
+      required: [commitment, from_seq]
+      additionalProperties: true
+    MoveCounts:
+      type: object
+      properties:
+        seat: {type: integer}
+        platform: {type: integer}
+        bot: {type: integer}
+        timeout: {type: integer}
+      required: [bot, platform, seat, timeout]
+      additionalProperties: true
+    SignedSeat:
+      type: object
+      properties:
+        players:
+          type: array
+          description: In turn.
+          items: {$ref: '#/components/schemas/SignedPlayer'}
+        moves: {description: By who made them., $ref: '#/components/schemas/MoveCounts'}
+      required: [moves, players]
+      additionalProperties: true
     Result:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if voided or expired.
@@ -2373,13 +2906,18 @@ components:
         ended_at: {type: string, format: date-time}
         seq: {type: integer}
         hash: {type: string}
-        jws: {type: string, description: 'All the other fields but `external_ref` and `players`, signed
-            with ES256.'}
+        position: {type: integer, description: In the ledger. Older results lack this and the next two.}
+        previous: {type: string, description: The ledger's hash before this result.}
+        seats:
+          type: array
+          items: {$ref: '#/components/schemas/SignedSeat'}
+        jws: {type: string, description: 'The other fields, signed with ES256; but not `players`, so it
+            can be erased.'}
         external_ref:
           type: [string, 'null']
         players:
           type: array
-          description: By seat.
+          description: By seat, at the end.
           items:
             type: [string, 'null']
       required: [commitment, ended_at, external_ref, forfeited_seat, game, hash, jws, players, reason,
@@ -2406,7 +2944,20 @@ components:
         external_ref:
           type: [string, 'null']
         seq: {type: integer}
-      required: [external_ref, game, hand, seq, sides]
+        bids:
+          type: array
+          description: By seat.
+          items:
+            type: [integer, 'null']
+        blind:
+          type: array
+          description: By seat.
+          items: {type: boolean}
+        tricks:
+          type: array
+          description: 'By seat: how many won.'
+          items: {type: integer}
+      required: [bids, blind, external_ref, game, hand, seq, sides, tricks]
       additionalProperties: true
     HandScoredWebhook:
       type: object
@@ -2504,7 +3055,7 @@ components:
         blind_nil_points: {type: integer, minimum: -1000000, maximum: 1000000, description: 'Won for a
             blind nil made, lost for one failed.'}
         blind_deficit: {type: integer, minimum: 0, maximum: 1000000, description: How far behind the leader
-            a side must be to bid blind nil.}
+            a side must be to bid blind.}
         nil_pass: {type: integer, minimum: 0, maximum: 4, description: Cards that a nil bidder swaps with
             its partner. Needs partnerships.}
         blind_nil_pass: {type: integer, minimum: 0, maximum: 4, description: Cards that a blind nil bidder
@@ -2528,6 +3079,60 @@ components:
         first_hand_bids_itself: {type: boolean, description: 'Hand 1 has no bidding: 10 a trick taken,
             and no bags.'}
         boston_wins: {type: boolean, description: A side that takes every trick of a hand wins the game.}
+        bid_by:
+          type: string
+          enum: [seat, side]
+          description: 'side: the first partner''s number is a hint, and the second''s is the contract.
+            Nothing is a nil. Needs partnerships and free bidding, and no blind nil.'
+        top_trumps:
+          type: [array, 'null']
+          description: The cards that rank above the ace of spades, highest first. A joker is in the deck
+            only if it is here. Needs the standard deck.
+          maxItems: 6
+          items:
+            type: string
+            enum: [BJ, LJ, 2C, 2D, 2H, 2S]
+        left_out:
+          type: [array, 'null']
+          description: One deuce for each joker, none of them a top trump.
+          maxItems: 4
+          items:
+            type: string
+            enum: [2C, 2D, 2H, 2S]
+        blind_bid_min:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: An eligible side may bid at least this without seeing its cards, for double the
+            points. Needs bids by side, or three or four sides with free bidding.
+        ten_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a made contract of 10 or more scores.
+        ten_set_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a set one of 10 or more loses.
+        boston_points:
+          type: [integer, 'null']
+          minimum: -1000000
+          maximum: 1000000
+          description: What a made contract of every trick scores.
+        max_sets:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: A side is out at this many sets.
+        min_table_bid: {type: integer, minimum: 0, maximum: 1000000, description: 'If the contracts add
+            up to less, the hand is thrown in.'}
+        redeal:
+          type: string
+          enum: [never, no_spades, no_spades_or_no_faces]
+          description: When a seat may have the hand thrown in, on its turn to bid. Faces are cards above
+            a ten.
+        claims: {type: boolean, description: The seat on lead may claim the remaining tricks.}
       additionalProperties: false
     NewSeat:
       type: object
@@ -2570,7 +3175,19 @@ components:
           enum: [autoplay, bot, forfeit]
           description: '`autoplay` (the default) makes one move, `bot` gives the seat to a bot, and `forfeit`
             ends the game.'
+        max_timeouts:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: A seat's nth timeout forfeits.
       required: [turn_seconds]
+      additionalProperties: false
+    NewSeatsMay:
+      type: object
+      properties:
+        hand_over: {type: boolean, description: Give its seat to a bot.}
+        take_back: {type: boolean, description: Take its seat back from a bot.}
+        forfeit: {type: boolean}
       additionalProperties: false
     NewGame:
       type: object
@@ -2590,6 +3207,11 @@ components:
           description: Bags so far, by side.
           maxItems: 4
           items: {type: integer, minimum: 0, maximum: 1000000}
+        sets:
+          type: array
+          description: Sets so far, by side, under `max_sets`.
+          maxItems: 4
+          items: {type: integer, minimum: 0}
         external_ref:
           type: [string, 'null']
           minLength: 1
@@ -2614,6 +3236,7 @@ components:
           - {type: 'null'}
         bot_pace_ms: {type: integer, minimum: 0, maximum: 60000, description: How long a bot waits before
             each move.}
+        seats_may: {description: 'What a seat''s token may do; all, if left out.', $ref: '#/components/schemas/NewSeatsMay'}
         start: {type: boolean, description: 'False: wait for entropy and `start`.'}
       additionalProperties: false
     Clock:
@@ -2623,9 +3246,16 @@ components:
         bank_seconds: {type: integer}
         on_timeout: {type: string, description: 'One of `autoplay`, `bot`, `forfeit`; later releases may
             add more.'}
+        max_timeouts:
+          type: [integer, 'null']
+          description: A seat's nth timeout forfeits.
         banks_ms:
           type: array
           description: By seat, the bank left as of the last event.
+          items: {type: integer}
+        timeouts:
+          type: array
+          description: By seat, under `max_timeouts`.
           items: {type: integer}
       required: [bank_seconds, banks_ms, on_timeout, turn_seconds]
       additionalProperties: true
@@ -2640,9 +3270,9 @@ components:
           type: [string, 'null']
         bid:
           type: [integer, 'null']
+          description: 'Under `bid_by: side`, the first partner''s is a hint.'
         blind: {type: boolean}
-        withheld: {type: boolean, description: 'The seat has not yet seen its cards, and may bid blind
-            nil.'}
+        withheld: {type: boolean, description: 'The seat has not yet seen its cards, and may bid blind.'}
         tricks: {type: integer, description: Won in this hand.}
         cards_left: {type: integer}
         cards:
@@ -2664,7 +3294,10 @@ components:
         contract:
           type: [integer, 'null']
           description: Null until all its seats have bid.
-      required: [bags, contract, score, seats, side]
+        sets:
+          type: [integer, 'null']
+          description: Null unless the game has `max_sets`.
+      required: [bags, contract, score, seats, sets, side]
       additionalProperties: true
     Play:
       type: object
@@ -2700,7 +3333,13 @@ components:
         look: {type: boolean}
         blind_nil: {type: boolean}
         pass: {type: integer, description: 'How many cards the seat must pass now, or 0.'}
-      required: [bids, blind_nil, cards, draw, look, pass]
+        blind_bids:
+          type: array
+          description: Other than nil.
+          items: {type: integer}
+        claim: {type: boolean}
+        redeal: {type: boolean}
+      required: [bids, blind_bids, blind_nil, cards, claim, draw, look, pass, redeal]
       additionalProperties: true
     You:
       type: object
@@ -2717,7 +3356,7 @@ components:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if the game was voided or expired.
@@ -2746,7 +3385,7 @@ components:
         hash: {type: string, description: 'The last event''s hash, in hex.'}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, description: The last event's time., format: date-time}
-        turn: {type: integer, description: 'Draws, bids, passes and plays so far.'}
+        turn: {type: integer, description: 'Draws, bids, passes, plays, claims and redeals so far.'}
         hand:
           type: [integer, 'null']
           description: From 1; null before the first deal.
@@ -2764,6 +3403,8 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Clock'}
           - {type: 'null'}
+        seats_may: {$ref: '#/components/schemas/SeatsMay'}
+        time_called: {type: boolean}
         spades_broken: {type: boolean}
         seats:
           type: array
@@ -2789,8 +3430,8 @@ components:
           - {$ref: '#/components/schemas/Outcome'}
           - {type: 'null'}
       required: [clock, commitment, created_at, deadline, dealer, external_ref, hand, hash, id, last_trick,
-        phase, result, rules, scripted, seats, seq, sides, spades_broken, status, to_act, trick, turn,
-        updated_at, variant, you]
+        phase, result, rules, scripted, seats, seats_may, seq, sides, spades_broken, status, time_called,
+        to_act, trick, turn, updated_at, variant, you]
       additionalProperties: true
     GamePage:
       type: object
@@ -2859,7 +3500,14 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/HandScore'}
           - {type: 'null'}
-      required: [bids, blind, cards, dealer, hand, passes, score, tricks]
+        thrown_in: {type: boolean}
+        redeal:
+          type: [integer, 'null']
+          description: The seat that had the hand thrown in.
+        claim:
+          type: [integer, 'null']
+          description: The seat that claimed the last tricks.
+      required: [bids, blind, cards, claim, dealer, hand, passes, redeal, score, thrown_in, tricks]
       additionalProperties: true
     Hands:
       type: object
@@ -2877,12 +3525,64 @@ components:
           items: {$ref: '#/components/schemas/Trick'}
       required: [tricks]
       additionalProperties: true
+    ThrownIn:
+      type: object
+      properties:
+        hand: {type: integer}
+        seat:
+          type: [integer, 'null']
+          description: Who called it; null if the bids were too low.
+        seq: {type: integer}
+      required: [hand, seat, seq]
+      additionalProperties: true
+    Adjustment:
+      type: object
+      properties:
+        side: {type: integer}
+        points: {type: integer}
+        reason: {type: string, description: 'One of `late`, `slow_play`, `table_talk`, `renege`, `correction`,
+            `other`; later releases may add more.'}
+        hand: {type: integer}
+        seq: {type: integer}
+      required: [hand, points, reason, seq, side]
+      additionalProperties: true
+    Substitution:
+      type: object
+      properties:
+        seat: {type: integer}
+        hand: {type: integer}
+        seq: {type: integer}
+      required: [hand, seat, seq]
+      additionalProperties: true
+    TimeCall:
+      type: object
+      properties:
+        finish_hand: {type: boolean}
+        hand: {type: integer}
+        seq: {type: integer}
+      required: [finish_hand, hand, seq]
+      additionalProperties: true
     Scores:
       type: object
       properties:
         hands:
           type: array
+          description: Those that were scored.
           items: {$ref: '#/components/schemas/HandScore'}
+        thrown_in:
+          type: array
+          items: {$ref: '#/components/schemas/ThrownIn'}
+        adjustments:
+          type: array
+          description: Included in the totals.
+          items: {$ref: '#/components/schemas/Adjustment'}
+        substitutions:
+          type: array
+          items: {$ref: '#/components/schemas/Substitution'}
+        time_called:
+          anyOf:
+          - {$ref: '#/components/schemas/TimeCall'}
+          - {type: 'null'}
         totals:
           type: array
           description: Totals, by side.
@@ -2891,7 +3591,7 @@ components:
           type: array
           description: Bags, by side.
           items: {type: integer}
-      required: [bags, hands, totals]
+      required: [adjustments, bags, hands, substitutions, thrown_in, time_called, totals]
       additionalProperties: true
     EventPage:
       type: object
@@ -2910,7 +3610,7 @@ components:
         seat: {type: integer, minimum: 0, maximum: 3, description: 'The seat that acts. A key must give
             it; a token may, if it is its own.'}
         tricks: {type: integer, minimum: 0, description: 0 is nil.}
-        blind: {type: boolean, description: True for blind nil.}
+        blind: {type: boolean, description: True for a bid made with the cards still withheld.}
       required: [tricks]
       additionalProperties: false
     CommandAnswer:
@@ -2974,6 +3674,30 @@ components:
       type: object
       properties:
         turn: {type: integer, minimum: 0, description: Refused as stale unless this is the game's `turn`.}
+      additionalProperties: false
+    TimeCommand:
+      type: object
+      properties:
+        turn: {type: integer, minimum: 0, description: Refused as stale unless this is the game's `turn`.}
+        finish_hand: {type: boolean, description: False ends the game now. True if left out.}
+      additionalProperties: false
+    AdjustmentCommand:
+      type: object
+      properties:
+        turn: {type: integer, minimum: 0, description: Refused as stale unless this is the game's `turn`.}
+        side: {type: integer, minimum: 0, maximum: 3}
+        points: {type: integer, minimum: -1000000, maximum: 1000000, description: Negative for a penalty.}
+        reason:
+          type: string
+          enum: [late, slow_play, table_talk, renege, correction, other]
+      required: [points, reason, side]
+      additionalProperties: false
+    PlayerCommand:
+      type: object
+      properties:
+        player: {type: string, minLength: 1, maxLength: 255, description: Your id for the player who takes
+            the seat.}
+      required: [player]
       additionalProperties: false
     ControllerCommand:
       type: object
@@ -3172,15 +3896,27 @@ components:
         excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         game: {type: string}
         type: {type: string, description: 'One of `game_created`, `entropy_added`, `game_started`, `hand_dealt`,
-            `card_drawn`, `cards_seen`, `bid_made`, `cards_passed`, `card_played`, `trick_won`, `hand_scored`,
-            `controller_changed`, `game_paused`, `game_resumed`, `game_ended`; later releases may add
-            more.'}
+            `card_drawn`, `cards_seen`, `bid_made`, `cards_passed`, `card_played`, `tricks_claimed`, `hand_thrown_in`,
+            `trick_won`, `hand_scored`, `controller_changed`, `player_changed`, `time_called`, `score_adjusted`,
+            `game_paused`, `game_resumed`, `game_ended`; later releases may add more.'}
         version: {type: integer}
         data:
           type: object
           description: As in `Event`, with nothing hidden.
           additionalProperties: {}
       required: [actor, at, data, game, hash, seq, type, version]
+      additionalProperties: true
+    BundledPlayer:
+      type: object
+      properties:
+        seat: {type: integer}
+        from_seq: {type: integer}
+        player:
+          type: [string, 'null']
+          description: Null if there was none, or it was erased.
+        salt:
+          type: [string, 'null']
+      required: [from_seq, player, salt, seat]
       additionalProperties: true
     Bundle:
       type: object
@@ -3192,7 +3928,14 @@ components:
           type: array
           items: {$ref: '#/components/schemas/StoredEvent'}
         jws: {type: string}
-      required: [events, format, game, jws, secret]
+        position: {type: integer, description: In the tenant's ledger.}
+        external_ref:
+          type: [string, 'null']
+        players:
+          type: array
+          items: {$ref: '#/components/schemas/BundledPlayer'}
+        cursor: {type: string, description: 'In an export: pass it as `after` to go on from here.'}
+      required: [events, external_ref, format, game, jws, players, position, secret]
       additionalProperties: true
     HistoryHand:
       type: object
@@ -3215,12 +3958,12 @@ components:
           items: {type: boolean}
         bids:
           type: array
-          description: By seat.
+          description: By seat, or by side.
           items:
             type: [integer, 'null']
         blind:
           type: array
-          description: By seat.
+          description: For each bid.
           items: {type: boolean}
         passes:
           type: array
@@ -3237,11 +3980,30 @@ components:
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         tricks_won:
           type: array
-          description: By seat, for a score sheet without plays.
+          description: By seat or side, for a sheet without plays.
           items: {type: integer}
         totals:
           type: array
           description: By side, after the hand.
+          items: {type: integer}
+        redeal: {type: integer, description: The seat that called one.}
+        adjustments:
+          type: array
+          description: They count before `totals`.
+          items: {$ref: '#/components/schemas/ScoreAdjustedData'}
+        time_called: {type: boolean}
+        substituted:
+          type: array
+          description: Seats that another player took.
+          items: {type: integer}
+        players:
+          type: array
+          description: At the deal, if not the history's.
+          items:
+            type: [string, 'null']
+        automated:
+          type: array
+          description: Seats for which a bot or a timeout moved.
           items: {type: integer}
       required: [bids, dealer, plays]
       additionalProperties: true
@@ -3249,7 +4011,7 @@ components:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if the game was voided or expired.
@@ -3275,6 +4037,14 @@ components:
         bags:
           type: array
           items: {type: integer}
+        sets:
+          type: array
+          items: {type: integer}
+        players:
+          type: array
+          description: By seat, at the end.
+          items:
+            type: [string, 'null']
         first_hand: {type: integer}
         hands:
           type: array
@@ -3305,6 +4075,14 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RefusedCommand'}
       required: [refusals]
+      additionalProperties: true
+    Unchecked:
+      type: object
+      properties:
+        part: {type: string, description: 'One of `deal`, `bids`, `passes`, `leads`, `play`, `score`,
+            `signature`, `players`; later releases may add more.'}
+        why: {type: string}
+      required: [part, why]
       additionalProperties: true
     Finding:
       type: object
@@ -3349,24 +4127,39 @@ components:
           items: {type: boolean}
         tricks:
           type: array
-          description: 'By seat: how many won.'
+          description: 'How many won: by seat, or as a sheet gives them.'
           items: {type: integer}
+        thrown_in: {type: boolean}
+        adjustments:
+          type: array
+          items: {$ref: '#/components/schemas/ScoreAdjustedData'}
         played:
           type: array
           items: {$ref: '#/components/schemas/Trick'}
         points:
           type: [array, 'null']
-          description: By side; null if the hand is unfinished.
+          description: By side; null if the hand is unfinished or unchecked.
           items: {type: integer}
         sides:
           type: [array, 'null']
           items: {$ref: '#/components/schemas/SideScore'}
-      required: [bids, blind, cards, dealer, hand, held, played, points, sides, tricks]
+      required: [adjustments, bids, blind, cards, dealer, hand, held, played, points, sides, thrown_in,
+        tricks]
       additionalProperties: true
     Verdict:
       type: object
       properties:
-        valid: {type: boolean}
+        valid: {type: boolean, description: 'Nothing was found, in what was checked.'}
+        checked: {type: string, description: 'The kind of record. One of `signed_bundle`, `unsigned_bundle`,
+            `history`, `score_sheet`; later releases may add more.'}
+        unchecked:
+          type: array
+          items: {$ref: '#/components/schemas/Unchecked'}
+        players:
+          type: [array, 'null']
+          description: By seat, for a valid bundle.
+          items:
+            type: [string, 'null']
         findings:
           type: array
           items: {$ref: '#/components/schemas/Finding'}
@@ -3386,7 +4179,7 @@ components:
           items: {$ref: '#/components/schemas/AuditedHand'}
         totals:
           type: array
-          description: Totals, by side.
+          description: By side; empty if the score cannot be known.
           items: {type: integer}
         bags:
           type: array
@@ -3396,7 +4189,8 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/GameEndedData'}
           - {type: 'null'}
-      required: [bags, findings, hands, notes, result, sides, totals, valid, variant]
+      required: [bags, checked, findings, hands, notes, players, result, sides, totals, unchecked, valid,
+        variant]
       additionalProperties: true
     HandToScore:
       type: object
@@ -3416,23 +4210,30 @@ components:
           description: Bags so far, by side.
           maxItems: 4
           items: {type: integer, minimum: 0, maximum: 1000000}
+        sets:
+          type: array
+          description: Sets so far, by side, under `max_sets`.
+          maxItems: 4
+          items: {type: integer, minimum: 0}
         bids:
           type: array
-          description: By seat; all null if the hand bids itself.
+          description: By seat, or by side, where none is a nil. All null if the hand bids itself.
           maxItems: 4
           items:
             type: [integer, 'null']
             minimum: 0
         blind:
           type: array
-          description: By seat.
+          description: For each bid.
           maxItems: 4
           items: {type: boolean}
         tricks:
           type: array
-          description: 'By seat: how many won.'
+          description: 'By seat or by side: how many won.'
           maxItems: 4
           items: {type: integer, minimum: 0}
+        dealer: {type: integer, minimum: 0, maximum: 3, description: 'With `bid_by: side`, it tells hints
+            from contracts. The last seat if left out.'}
       required: [bids, tricks]
       additionalProperties: false
     HandScoreAnswer:
@@ -3462,6 +4263,8 @@ components:
         type:
           type: string
           enum: [boolean, integer, string]
+          description: Of each entry, for a list.
+        is_list: {type: boolean, description: Its value is a list of different entries from `values`.}
         default: {}
         values:
           type: [array, 'null']
@@ -3473,7 +4276,7 @@ components:
           type: [integer, 'null']
         nullable: {type: boolean}
         house: {type: boolean, description: A house rule rather than a core one.}
-      required: [default, description, house, maximum, minimum, name, nullable, type, values]
+      required: [default, description, house, is_list, maximum, minimum, name, nullable, type, values]
       additionalProperties: true
     Variants:
       type: object
@@ -3541,14 +4344,22 @@ components:
           example: {type: 'urn:overtrick:problem:request-timeout', title: The body came too slowly, status: 408,
             code: request-timeout, detail: The body came too slowly.}
     Problem409:
-      description: '`game-not-active`, `stale-turn`, `wrong-phase`, `not-your-turn`, `must-look`, `illegal-bid`,
-        `illegal-pass`, `card-not-held`, `must-lead-club`, `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`,
-        `external-ref-taken`, `game-not-ended`, `log-rewound`, `limit-reached`'
+      description: '`game-not-active`, `stale-turn`, `wrong-phase`, `not-your-turn`, `illegal-claim`,
+        `illegal-redeal`, `must-look`, `illegal-bid`, `illegal-pass`, `card-not-held`, `must-lead-club`,
+        `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`, `external-ref-taken`, `game-not-ended`,
+        `log-rewound`, `limit-reached`'
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
           example: {type: 'urn:overtrick:problem:game-not-active', title: The game is not active, status: 409,
             code: game-not-active, detail: The game is not active.}
+    Problem410:
+      description: '`archived`'
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example: {type: 'urn:overtrick:problem:archived', title: The game has been archived, status: 410,
+            code: archived, detail: The game has been archived.}
     Problem413:
       description: '`body-too-large`'
       content:
@@ -3608,6 +4419,7 @@ components:
           bank_seconds: 60
           on_timeout: autoplay
           banks_ms: [60000, 60000, 60000, 60000]
+        seats_may: {hand_over: true, take_back: true, forfeit: true}
         status: active
         variant: partnership
         rules: {players: 4, partnerships: true, bidding: free, min_contract: 0, max_contract: null, first_lead: left_of_dealer,
@@ -3615,13 +4427,16 @@ components:
           bag_penalty: 100, bag_overflow: carry, target: 500, floor: -200, max_hands: 1, blind_nil: false,
           blind_nil_points: 200, blind_deficit: 0, nil_pass: 0, blind_nil_pass: 0, zero_bid: nil, deck: standard,
           trump_first_trick: true, set_scoring: minus_bid, ten_for_200: false, first_hand_bids_itself: false,
-          boston_wins: false}
+          boston_wins: false, bid_by: seat, top_trumps: null, left_out: null, blind_bid_min: null, ten_points: null,
+          ten_set_points: null, boston_points: null, max_sets: null, min_table_bid: 0, redeal: never,
+          claims: false}
         scripted: false
         turn: 0
         hand: 1
         dealer: 3
         phase: bidding
         to_act: 0
+        time_called: false
         spades_broken: false
         seats:
         - {seat: 0, side: 0, player: u_17, bot: null, bid: null, blind: false, withheld: false, tricks: 0,
@@ -3638,11 +4453,13 @@ components:
           score: 0
           bags: 0
           contract: null
+          sets: null
         - side: 1
           seats: [1, 3]
           score: 0
           bags: 0
           contract: null
+          sets: null
         trick: []
         last_trick: null
         you: null
@@ -3670,6 +4487,7 @@ components:
             bank_seconds: 60
             on_timeout: autoplay
             banks_ms: [60000, 60000, 60000, 60000]
+          seats_may: {hand_over: true, take_back: true, forfeit: true}
           status: active
           variant: partnership
           rules: {players: 4, partnerships: true, bidding: free, min_contract: 0, max_contract: null,
@@ -3677,13 +4495,16 @@ components:
             bag_points: 1, bag_limit: 10, bag_penalty: 100, bag_overflow: carry, target: 500, floor: -200,
             max_hands: 1, blind_nil: false, blind_nil_points: 200, blind_deficit: 0, nil_pass: 0, blind_nil_pass: 0,
             zero_bid: nil, deck: standard, trump_first_trick: true, set_scoring: minus_bid, ten_for_200: false,
-            first_hand_bids_itself: false, boston_wins: false}
+            first_hand_bids_itself: false, boston_wins: false, bid_by: seat, top_trumps: null, left_out: null,
+            blind_bid_min: null, ten_points: null, ten_set_points: null, boston_points: null, max_sets: null,
+            min_table_bid: 0, redeal: never, claims: false}
           scripted: false
           turn: 6
           hand: 1
           dealer: 3
           phase: playing
           to_act: 2
+          time_called: false
           spades_broken: false
           seats:
           - {seat: 0, side: 0, player: u_17, bot: null, bid: 3, blind: false, withheld: false, tricks: 0,
@@ -3708,11 +4529,13 @@ components:
             score: 0
             bags: 0
             contract: 6
+            sets: null
           - side: 1
             seats: [1, 3]
             score: 0
             bags: 0
             contract: 6
+            sets: null
           trick:
           - {seat: 0, card: 8C}
           - {seat: 1, card: 6C}
@@ -3727,6 +4550,9 @@ components:
               look: false
               blind_nil: false
               pass: 0
+              blind_bids: []
+              claim: false
+              redeal: false
           result: null
     EventPage:
       value:
@@ -3780,6 +4606,9 @@ components:
             lines:
             - {rule: contract, points: 60, text: 'Bid 6 and took 7 toward it: made.'}
             - {rule: bags, points: 1, text: 1 bag.}
+        thrown_in: false
+        redeal: null
+        claim: null
     Hands:
       value:
         hands:
@@ -3814,6 +4643,9 @@ components:
               lines:
               - {rule: contract, points: 60, text: 'Bid 6 and took 7 toward it: made.'}
               - {rule: bags, points: 1, text: 1 bag.}
+          thrown_in: false
+          redeal: null
+          claim: null
     Scores:
       value:
         hands:
@@ -3836,6 +4668,10 @@ components:
             lines:
             - {rule: contract, points: 60, text: 'Bid 6 and took 7 toward it: made.'}
             - {rule: bags, points: 1, text: 1 bag.}
+        time_called: null
+        thrown_in: []
+        adjustments: []
+        substitutions: []
         totals: [60, 61]
         bags: [0, 1]
     HandScoreAnswer:
@@ -3871,6 +4707,21 @@ components:
         ended_at: '2026-01-01T00:01:24.000Z'
         seq: 74
         hash: d348fdd924853e4335179a7586df5391b17af9b891bd1f25e9fd881d8e51664d
+        position: 1
+        previous: '0000000000000000000000000000000000000000000000000000000000000000'
+        seats:
+        - players:
+          - {from_seq: 1, commitment: e77fcbdddfd8b32302bb6e6e121ded0691ed6fd313137dd555d7c93996274b86}
+          moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+        - players:
+          - {from_seq: 1, commitment: a60bb1b8a77142115cf9836358f788f0fa024910bba3680391ee6e1c58d8ec6d}
+          moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+        - players:
+          - {from_seq: 1, commitment: null}
+          moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+        - players:
+          - {from_seq: 1, commitment: null}
+          moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
         jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
         external_ref: match-81
         players: [u_17, u_42, null, null]
@@ -3888,6 +4739,21 @@ components:
           ended_at: '2026-01-01T00:01:24.000Z'
           seq: 74
           hash: d348fdd924853e4335179a7586df5391b17af9b891bd1f25e9fd881d8e51664d
+          position: 1
+          previous: '0000000000000000000000000000000000000000000000000000000000000000'
+          seats:
+          - players:
+            - {from_seq: 1, commitment: e77fcbdddfd8b32302bb6e6e121ded0691ed6fd313137dd555d7c93996274b86}
+            moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+          - players:
+            - {from_seq: 1, commitment: a60bb1b8a77142115cf9836358f788f0fa024910bba3680391ee6e1c58d8ec6d}
+            moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+          - players:
+            - {from_seq: 1, commitment: null}
+            moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
+          - players:
+            - {from_seq: 1, commitment: null}
+            moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
           jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
           external_ref: match-81
           players: [u_17, u_42, null, null]
@@ -3932,6 +4798,11 @@ components:
           data: {}
           hash: 688134fa05e146f39414eac76e10fec999f113873005113c7cff88c24904244f
         jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
+        position: 1
+        external_ref: match-81
+        players:
+        - {seat: 0, from_seq: 1, player: u_17, salt: 5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a}
+        - {seat: 1, from_seq: 1, player: u_42, salt: 5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a}
     History:
       value:
         variant: partnership
@@ -3963,6 +4834,9 @@ components:
     Verdict:
       value:
         valid: true
+        checked: history
+        unchecked: []
+        players: null
         findings: []
         notes: []
         variant: partnership
@@ -3985,6 +4859,8 @@ components:
           bids: [3, 3, 3, 3]
           blind: [false, false, false, false]
           tricks: [1, 6, 5, 1]
+          thrown_in: false
+          adjustments: []
           played:
           - trick: 1
             leader: 0

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ import pytest
 from overtrick.app.errors import CATALOGUE
 from overtrick.config import VARIABLES
 from overtrick.eventlog import chain
+from overtrick.eventlog.players import Seating
+from overtrick.eventlog.result import EMPTY_LEDGER, ledger_after
 from overtrick.eventlog.shuffle import shuffled
 from overtrick.rules.cards import CARDS
 from overtrick.rules.options import OPTIONS
@@ -51,7 +54,9 @@ def test_the_readmes_curl_lines_bid_and_play(api, shared, tmp_path):
 def test_shell_examples(page, api, shared, tmp_path):
     game = api.new_game(rules={"max_hands": 1}).play_out()
     script = "".join(examples(page, "sh"))
-    assert "Valid." in run(["bash", "-euc", script], api, shared, tmp_path, GAME=game.id)
+    assert re.search(
+        "Valid|unbroken", run(["bash", "-euc", script], api, shared, tmp_path, GAME=game.id)
+    )
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "python")])
@@ -74,6 +79,20 @@ def test_the_test_vectors_are_the_codes_own():
         == vectors["HAND_2_WITH_ENTROPY"].split()
     )
     assert chain.link(secret, vectors["PREVIOUS"], vectors["EVENT"]).hex() == vectors["HASH"]
+    exec(examples("ledger.md", "python")[0], vectors)
+    assert (
+        Seating(0, 1, vectors["PLAYER"], vectors["SALT"].hex()).commitment()
+        == vectors["COMMITMENT"]
+    )
+    ledger = reduce(ledger_after, vectors["RESULTS"], EMPTY_LEDGER)
+    assert ledger.hex() == vectors["PREVIOUS_OF_THE_THIRD"]
+
+
+def test_the_ready_made_tables_are_accepted(api):
+    tables = re.findall(r"\| `(\{.*\})` \|", PAGES["rules.md"].read_text())
+    assert len(tables) >= 4
+    for rules in map(json.loads, tables):
+        assert api.new_game(rules=rules).view()["rules"].items() >= rules.items()
 
 
 def test_the_least_privileged_role_is_enough(own):

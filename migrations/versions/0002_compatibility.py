@@ -1,4 +1,4 @@
-"""Rolling upgrades, summaries for lists, outages, and more about credentials and webhooks."""
+"""Rolling upgrades, summaries, outages, signed players, the ledger and the archive."""
 
 from alembic import op
 
@@ -47,6 +47,31 @@ CREATE TABLE failed_moves (
     ms bigint NOT NULL
 );
 
+-- A seat may have several players in turn. Erasure empties a row, and leaves it.
+ALTER TABLE players DROP CONSTRAINT players_pkey, ALTER player DROP NOT NULL,
+    ADD from_seq integer NOT NULL DEFAULT 1,
+    ADD salt bytea DEFAULT sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())),
+    ADD PRIMARY KEY (game_id, from_seq, seat);
+
+-- The hash of the ledger so far, which the next result signs.
+ALTER TABLE tenants ADD ledger bytea NOT NULL DEFAULT decode(repeat('00', 32), 'hex');
+CREATE FUNCTION ledger_after(bytea, text) RETURNS bytea LANGUAGE sql
+    AS $$ SELECT sha256(coalesce($1, decode(repeat('00', 32), 'hex')) || convert_to($2, 'UTF8')) $$;
+CREATE AGGREGATE ledger_of(text) (SFUNC = ledger_after, STYPE = bytea);
+UPDATE tenants t SET ledger = (SELECT ledger_of(jws ORDER BY position) FROM results
+                               WHERE tenant_id = t.id)
+WHERE EXISTS (SELECT FROM results WHERE tenant_id = t.id);
+DROP FUNCTION ledger_after CASCADE;
+
+-- Games whose events are in a file. Only the owner may write here.
+CREATE TABLE archived_games (game_id uuid PRIMARY KEY, seats smallint NOT NULL, file text NOT NULL);
+DROP TRIGGER append_only ON events;
+CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON events
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER append_only_until_archived BEFORE DELETE ON events FOR EACH STATEMENT
+    WHEN (current_setting('overtrick.archiving', true) IS DISTINCT FROM 'on')
+    EXECUTE FUNCTION refuse_change();
+
 CREATE TABLE signing_keys (number integer PRIMARY KEY, kid text NOT NULL UNIQUE);
 
 -- Answers that hold a secret, encrypted with the caller's own, for idempotent retries.
@@ -78,7 +103,8 @@ CREATE INDEX credentials_by_game ON credentials (game_id, created_at) WHERE game
 
 def upgrade() -> None:
     op.get_bind().exec_driver_sql(SCHEMA)
-    grant_to_serving_roles("SELECT", "compatibility")
+    grant_to_serving_roles("SELECT", "compatibility, archived_games")
+    grant_to_serving_roles("UPDATE", "players")
     grant_to_serving_roles("SELECT, INSERT", "signing_keys")
     grant_to_serving_roles("SELECT, INSERT, UPDATE", "summaries")
     grant_to_serving_roles("SELECT, INSERT, UPDATE, DELETE", "failed_moves, stored_answers")

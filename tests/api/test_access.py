@@ -21,7 +21,10 @@ ALLOWED = {
     "list_games": KEYS,
     "score_hand": KEYS,
     "audit": {"audit"},
-    "list_results": {"games"},
+    "list_results": {"games", "audit"},
+    "export_bundles": {"audit"},
+    **dict.fromkeys(("claim", "redeal"), AS_SEAT),
+    **dict.fromkeys(("call_time", "adjust_score", "set_player"), frozenset({"games"})),
     "erase_player": {"games"},
     **dict.fromkeys(("get_game", "list_hands", "get_hand", "list_tricks"), EVERYONE),
     **dict.fromkeys(("get_scores", "list_events", "stream_events", "get_result"), EVERYONE),
@@ -63,7 +66,13 @@ def callers(api, scoped, shared):
 
 
 def attempt(operation, caller, game, api):
-    values = {"id": game.id, "hand": 1, "seat": 0, "player": "p", "file": "main.js"}
+    values = {
+        "id": game.id,
+        "hand": 1,
+        "seat": 3 * (operation.id == "set_player"),
+        "player": "p",
+        "file": "main.js",
+    }
     values["delivery_id"] = uuid.uuid4()
     if "{token_id}" in operation.path:
         values["token_id"] = game.post("tokens", {"seat": None}).ok()["id"]

@@ -18,7 +18,7 @@ from overtrick.config import Settings
 from overtrick.projections import events as event_views
 from overtrick.projections.viewer import ALL_SEEING
 from overtrick.realtime.updates import Update
-from overtrick.rules import Bid, Draw, Look, Pass, Play
+from overtrick.rules import Bid, Claim, Draw, Look, Pass, Play, Redeal
 from overtrick.rules.cards import CARDS
 from overtrick.rules.setup import deal_from
 from overtrick.rules.variants import VARIANTS, resolve_rules
@@ -73,6 +73,10 @@ def known_to(seat, table):
     raise AssertionError("no deal")
 
 
+def public(table):
+    return [event["data"] for event in table.events if event["type"] == "card_played"]
+
+
 def twins(rng, variant, options, seat):
     """Two scripts and their moves, which differ only in what the seat may not see."""
     rules = resolve_rules(variant, options)
@@ -105,7 +109,8 @@ def twins(rng, variant, options, seat):
         ]
         twin = Sitting(variant, rules=options, deals=script(rules, other_decks))
         if all(not twin.refusal(move) and twin.do(move) for move in other_moves):
-            if twin.game.to_act == table.game.to_act:
+            # A claim plays cards out, and they are public.
+            if (twin.game.to_act, public(twin)) == (table.game.to_act, public(table)):
                 return (
                     (script(rules, decks), moves),
                     (script(rules, other_decks), other_moves),
@@ -120,6 +125,9 @@ def probes(seat, table, rng):
     moves += [
         Bid(seat, rng.randrange(6)),
         Bid(seat, 0, True),
+        Bid(seat, 6, True),
+        Claim(seat),
+        Redeal(seat),
         Pass(seat, tuple(rng.sample(CARDS, 2))),
     ]
     return [move for move in moves if table.refusal(move)]
@@ -167,7 +175,7 @@ def answers(app, game, seat, moves, moments):
     return found
 
 
-MOVES = ("bid", "play", "draw", "look", "pass_cards")
+MOVES = ("bid", "play", "draw", "look", "pass_cards", "claim", "redeal")
 
 
 @contextmanager
@@ -182,10 +190,10 @@ def pushed_to(app, game):
         yield chunks
 
 
-def differences(app, shared, variant, seed, kind):
+def differences(app, shared, variant, seed, kind, rules=None):
     rng = random.Random(f"{variant}/{seed}")
     _, options = random_options(rng, variant)
-    options |= {"max_hands": 3}
+    options = (rules or options) | {"max_hands": 3}
     seat = rng.randrange(resolve_rules(variant, options).players) if kind == "seat" else None
     *pair, table = twins(rng, variant, options, seat)
     refused = probes(seat or 0, table, rng)
@@ -219,6 +227,18 @@ def test_hidden_cards_change_no_answer(app, shared, variant):
     kinds = ["seat", "spectator", "games", "seat"] * 7 if SOAK else ["seat", "spectator", "games"]
     for seed, kind in enumerate(kinds):
         assert differences(app, shared, variant, seed, kind) == {}
+
+
+@pytest.mark.parametrize("kind", ["seat", "spectator"])
+def test_tournament_rules_leak_nothing(app, shared, kind):
+    rules = {
+        "bid_by": "side",
+        "blind_bid_min": 4,
+        "claims": True,
+        "redeal": "no_spades_or_no_faces",
+    }
+    for seed in range(12 if SOAK else 2):
+        assert differences(app, shared, "partnership", seed, kind, rules) == {}
 
 
 def test_the_comparison_notices_a_leak(app, shared, monkeypatch):

@@ -85,16 +85,16 @@ def test_unread_bundles_hold_only_their_seats_share(api, shared, instance):
 def test_a_tenants_audits_leave_room_for_anothers(monkeypatch):
     pool, outcomes = AuditPool(), []
 
-    def slow(body, jwks):
+    def slow(body, *rest):
         if body == b"slow":
             with pytest.raises(Problem, match="rate-limited"):
-                pool.audit(1, b"second", {})
-            outcomes.append(pool.audit(2, b"other", {}))
+                pool.audit(1, b"second", {}, None)
+            outcomes.append(pool.audit(2, b"other", {}, None))
         return body
 
     monkeypatch.setattr("overtrick.app.audit_pool._QUEUE_SECONDS", 0.01)
     monkeypatch.setattr(pool, "_run", slow)
-    assert (pool.audit(1, b"slow", {}), outcomes) == (b"slow", [b"other"])
+    assert (pool.audit(1, b"slow", {}, None), outcomes) == (b"slow", [b"other"])
 
 
 def test_nothing_can_lengthen_a_log_for_ever(api, shared):

@@ -14,6 +14,7 @@ from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
 from overtrick.rules.setup import set_up
 from overtrick.rules.turns import phase
+from overtrick.rules.variants import VARIANTS
 
 
 def standard(game):
@@ -67,6 +68,7 @@ def _tally_hand(scored, players, tally):
         tally[player, kind, "set"] += any(line.rule == "set" for line in side.lines)
         tally[player, "nils"] += len(nils[side.side])
         tally[player, "nils made"] += sum(nils[side.side])
+        tally[player, "nil points"] += sum(n.points for n in side.lines if n.rule == "nil")
 
 
 def match(games, first_seed=0, one=standard, other=baseline):
@@ -82,10 +84,16 @@ def run(report):
     wins, tally = match(1000)
     report("Games won of 1,000 against the baseline", f"{wins / 10:.1f}%")
     report("Time a move", f"{1000 * tally[standard, 'seconds'] / tally[standard, 'moves']:.3f} ms")
-    _, tally = match(400, other=standard)
-    for kind in ("plain", "covering", "attacking"):
-        rate = tally[standard, kind, "set"] / tally[standard, kind]
-        report(f"Contracts set against itself, {kind}", f"{rate:.1%}")
-    report(
-        "Nils made against itself", f"{tally[standard, 'nils made'] / tally[standard, 'nils']:.1%}"
-    )
+    for variant in VARIANTS:
+        tally, sides = Counter(), len(set_up(variant).rules.sides)
+        for seed in range(300):
+            play_game(seed, [standard] * sides, tally, variant)
+        kinds, nils = ("plain", "covering", "attacking"), tally[standard, "nils"]
+        sets, hands = (sum(tally[standard, kind, *key] for kind in kinds) for key in (["set"], []))
+        made, points = tally[standard, "nils made"], tally[standard, "nil points"]
+        report(
+            f"Against itself, {variant}",
+            f"set in {sets / hands:.1%} of hands; made {made} of {nils} nils, for {points:+}",
+        )
+        # Mirror forces a nil on a seat with no spades, and suicide on one of each side.
+        assert variant in ("mirror", "suicide") or points > 0 or not nils, "nils lose points"

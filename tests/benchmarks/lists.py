@@ -11,9 +11,7 @@ from tests.benchmarks.rig import Site
 from tests.benchmarks.waiting import memory
 from tests.support.games import ONE_SUIT_EACH
 from tests.support.http import Api
-from tests.support.servers import ROOT
-
-FORMAT_1 = "6c93008964f5a88ccd6f38c406ef5ac7911072a0"
+from tests.support.servers import FORMAT_1, ROOT
 
 
 class Unchecked(Api):

@@ -1,11 +1,15 @@
+import json
 from collections import Counter
 
 import pytest
 
-from overtrick.rules import Bid, Look, Play
+from overtrick.bots.standard import choose_move
+from overtrick.projections.game import game_view
+from overtrick.projections.viewer import Viewer
+from overtrick.rules import Bid, Look, Play, Redeal
 from overtrick.rules.variants import VARIANTS
 from tests.benchmarks.bots import match, play_game, standard
-from tests.support.games import Sitting, deal, random_sitting, suit
+from tests.support.games import DATA, Sitting, deal, random_sitting, suit
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -68,3 +72,46 @@ def test_with_its_contract_made_it_ducks_only_where_bags_cost(rules, card):
 def test_it_takes_the_trick_that_its_contract_needs():
     table = Sitting(deals=[deal("9H", "2H", "3H", " ".join(suit("H")[-2:]) + " 4H")])
     assert standard(table.bid(4, 4, 4, 4).play("9H 2H 3H").game) == Play(3, "KH")
+
+
+@pytest.mark.parametrize(
+    ("name", "bids"), [("last-bid-concedes", [4, 5]), ("no-nil-despite-a-pass", [0])]
+)
+def test_bids_that_a_partner_would_expect(name, bids):
+    position = json.loads((DATA / f"{name}.json").read_text())
+    table = Sitting(**position["create"]).bid(
+        *(each["body"]["tricks"] for each in position["then"])
+    )
+    assert standard(table.game).tricks in bids
+    if bids == [0]:
+        assert "AS" in standard(table.bid(0, 3).game).cards
+
+
+@pytest.mark.parametrize(("scores", "card"), [([0, 0], "3H"), ([470, 300], "AH")])
+def test_with_its_contract_made_it_fights_opponents_who_are_going_out(scores, card):
+    dealt = deal("4H", "3H AH", "9H", "5H")
+    table = Sitting(scores=scores, dealer=1, deals=[dealt]).bid(2, 1, 2, 1)
+    table.game.hand.tricks[1] = 2
+    assert standard(table.play("9H 5H 4H").game).card == card
+
+
+def test_it_does_not_leave_its_nil_partner_a_low_card_to_go_over():
+    dealt = deal("9H", "2H TH JH KH AH", "3H", "QH")
+    table = Sitting(deals=[dealt]).bid(4, 4, 4, 0).play("9H")
+    assert standard(table.game).card in ("KH", "AH")
+
+
+def test_its_contract_adds_its_own_tricks_to_the_hint():
+    hands = [deal("", "", "AS KS QS JS 9S AH KH AD")] * 2
+    bids = [standard(Sitting(rules={"bid_by": "side"}, deals=hands).bid(n, 3).game) for n in (0, 3)]
+    assert bids[1].tricks - bids[0].tricks == 3
+
+
+def test_standing_in_it_never_redeals_or_bids_blind():
+    for rules, own, careful in (
+        ({"redeal": "no_spades", "zero_bid": "forbidden"}, Redeal(0), Bid(0, 1)),
+        ({"bid_by": "side", "blind_bid_min": 6}, Bid(0, 6, blind=True), Look(0)),
+    ):
+        game = Sitting(rules=rules, scores=[200, 460], deals=[deal("2D 3D 4D 2H 3H 4H")]).game
+        assert standard(game) == own
+        assert choose_move(game_view(game, Viewer(0)), [], stands_in=True) == careful

@@ -71,6 +71,30 @@ def test_audit_prints_a_sheet_and_its_exit_code_is_the_worst(files):
     assert "\x1b" not in done.stdout
 
 
+def test_the_headline_and_a_field_say_what_was_checked(files, tmp_path):
+    (tmp_path / "forged").write_text(
+        json.dumps(files.bundle | {"jws": files.bundle["jws"][:-4] + "AAAA"})
+    )
+    sheet, headlines = DATA / "sheet-by-side.csv", set()
+    for args, checked in (
+        (["bundle", "--keys", "keys"], "signed_bundle"),
+        (["forged"], "unsigned_bundle"),
+        (["good"], "history"),
+        ([sheet, "--variant", "partnership", "--rule", "target=300"], "score_sheet"),
+    ):
+        assert json.loads(files("audit", "--json", *args).stdout)["checked"] == checked
+        headlines.add(headline := files("audit", *args).stdout.strip().splitlines()[-1])
+        assert headline.startswith("Valid.") == (checked != "unsigned_bundle")
+    assert len(headlines) == 4
+    assert files("audit", "forged", "--keys", "keys").returncode == 1
+    assert "Did you mean target" in files("audit", "good", "--rule", "targt=1").stderr
+
+
+def test_verify_reads_a_bundle_past_the_limit_on_histories(files, tmp_path):
+    (tmp_path / "long").write_text(json.dumps(files.bundle | {"padding": "x" * 22_000_000}))
+    assert files("verify", "long", "--keys", "keys").returncode == 0
+
+
 def test_a_large_input_keeps_its_order_across_cores(files):
     lines = (
         gzip.decompress((DATA / "openspiel_hands.jsonl.gz").read_bytes()).decode().splitlines() * 2

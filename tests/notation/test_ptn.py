@@ -23,9 +23,49 @@ def test_the_samples_are_legal(text, tricks, deck):
     assert read_all(text)[0].rules.deck == deck
 
 
-def test_the_missing_deuces_tell_the_deck():
-    deuces = JOKERS.replace("A.Q5432.Q9643.7.L", "A.Q543.Q96432.7.L").replace("H2", "D2")
-    assert read_all(deuces)[0].rules.deck == "jokers_deuces"
+def sample(name):
+    return (DATA / f"{name}.ptn").read_text()
+
+
+def unchecked(content):
+    return {each["part"] for each in verdict(content)["unchecked"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "tricks", "totals"),
+    [
+        ("unclosed-tag", None, [60, 61]),
+        ("zero-is-not-nil", None, [43, 60]),
+        ("joker-joker-ace", [1, 0, 3, 9], [-60, 63]),
+        ("three-players", [12, 4, 1], [57, -50, -50]),
+    ],
+)
+def test_records_as_trickster_writes_them(name, tricks, totals):
+    judged = verdict(sample(name))
+    assert (judged["findings"], judged["unchecked"], judged["totals"]) == ([], [], totals)
+    assert tricks in (None, judged["hands"][0]["tricks"])
+
+
+def test_a_deck_that_is_not_named_is_not_guessed():
+    text = sample("joker-joker-ace").replace(r"\"variation\":1,", "")
+    assert (findings(text), verdict(text)["totals"], unchecked(text)) == ([], [], {"play", "score"})
+    assert verdict(text, None, "top_trumps=BJ,LJ", "left_out=2C,2H")["totals"] == [-60, 63]
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+def test_a_hand_with_a_pass_is_checked_against_its_deal(recorded):
+    lines = sample("unheld-cards-after-a-pass").splitlines()
+    text = "\n".join(line for line in lines if recorded or "CardsPassed" not in line)
+    assert {seat for code, _, _, seat in findings(text) if code == "card-not-held"} <= {1, 3}
+    assert findings(text)[0][0] == "card-not-held"
+
+
+def test_solo_and_blind_bids():
+    solo = verdict(with_options('{"isPartnership":false}'))
+    assert (solo["variant"], solo["totals"]) == ("solo", [20, 0, 30, 33])
+    blind = STANDARD.replace("3 2 4 3", "Blind 6 2 4 3")
+    assert (findings(blind), unchecked(blind)) == ([], {"bids", "score"})
+    assert verdict(blind)["hands"][0]["points"] is None
 
 
 def test_columns_are_seats_whichever_comes_first():
@@ -41,10 +81,35 @@ def test_a_set_scores_zero_unless_the_record_says_otherwise():
     assert verdict(with_options("{}").replace("3 2 4 3", "3 2 4 4"))["totals"] == [0, 71]
 
 
-def test_options_are_read_escaped_or_not_and_unknown_ones_are_noted():
-    text = with_options('{"minBid":6,"tenForTwoHundred":true,"variation":3}')
-    assert findings(text) == [("illegal-bid", 1, None, 2)]
-    assert verdict(text)["notes"] == ["The option 'variation' = 3 was not understood."]
+def test_options_are_read_escaped_or_not():
+    assert findings(with_options('{"minBid":6,"tenForTwoHundred":true}')) == [
+        ("illegal-bid", 1, None, 2)
+    ]
+
+
+SPADE_LED = """[GameOptionsJson "%s"]\n[Dealer "W"]\n[Auction "N"]\n3 3 3 3\n[Play "N"]
+SA S2 S3 S4\nH2 H3 H4 H5"""
+
+
+@pytest.mark.parametrize(
+    ("options", "codes", "parts"),
+    [
+        ("{}", ["spades-not-broken"], set()),
+        ('{"leadSpades":2}', [], set()),
+        ('{"leadSpades":1}', [], {"leads"}),
+        ('{"tenBonus":2}', ["spades-not-broken"], set()),
+        ('{"variation":7}', [], {"deal", "bids", "passes", "leads", "play", "score"}),
+    ],
+)
+def test_an_option_that_we_do_not_know_accuses_nobody(options, codes, parts):
+    text = SPADE_LED % options
+    assert ([code for code, *_ in findings(text)], unchecked(text)) == (codes, parts)
+
+
+def test_an_unknown_bonus_leaves_unchecked_only_a_score_that_it_could_change():
+    text = with_options('{"tenBonus":1}')
+    assert verdict(text)["totals"] == [50, 71]
+    assert verdict(text.replace("3 2 4 3", "5 2 5 3"))["totals"] == []
 
 
 def test_a_hand_with_an_auction_is_not_the_one_that_bids_itself():

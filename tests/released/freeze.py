@@ -73,7 +73,7 @@ def freeze(folder, deployment):
 
     tenant = credentials.tenant_id(deployment.db, "fixtures")
     key = credentials.Credential(str(uuid.uuid4()), tenant, SCOPES)
-    credentials.add(deployment.db, hashlib.sha256(KEY.encode()).digest(), key, None)
+    credentials.add_key(deployment.db, hashlib.sha256(KEY.encode()).digest(), key, None, "", None)
     instance = deployment.serve()
     api = Api(instance.url, KEY)
     ended, live, retries = play_games(api)

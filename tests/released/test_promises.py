@@ -9,8 +9,8 @@ import yaml
 from overtrick.eventlog.codec import decode
 from overtrick.eventlog.log import Log
 from overtrick.eventlog.times import parse_time
-from overtrick.notation.json_form import to_json
-from overtrick.rules.events import GameCreated
+from overtrick.notation.json_writer import to_json
+from overtrick.rules.events import ANYTHING, GameCreated
 from tests.released.surface import breaks, names_in_use
 from tests.support.games import as_json
 from tests.support.histories import read_all
@@ -54,7 +54,7 @@ def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_pat
             == served["results"]
         )
         for bundle in map(json.loads, released("bundles.jsonl.gz").splitlines()):
-            assert GameAt(api, bundle["game"]).get("bundle").ok() == bundle
+            assert as_before(GameAt(api, bundle["game"]).get("bundle").ok(), bundle) == bundle
         listed = {
             view["id"]: view
             for view in api.get("/v1/games", since="2020-01-01T00:00:00Z").ok()["games"]
@@ -68,6 +68,16 @@ def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_pat
             answer = api.post(retry["path"], retry["body"], key="k").ok()
             assert as_before(answer, retry["answer"]) == retry["answer"]
         assert deployment.run("check").returncode == 0
+        # The games that were live have ended, and so have sealed all that came before them.
+        (tmp_path / "export").write_text(api.get("/v1/export").ok())
+        flags = ["--keys", deployment.keys.path, "--complete", "--json"]
+        verified = deployment.run("verify", tmp_path / "export", *flags).stdout.splitlines()
+        (ledger,) = json.loads(verified[-1])["ledgers"]
+        assert (ledger["complete"], ledger["sealed_from"]) == (True, 1)
+        assert (
+            api.get("/v1/results", after="3").ok()["results"][0]["game"]
+            == served["results"][3]["game"]
+        )
 
 
 def test_the_bundles_verify_and_the_histories_audit(released, release):
@@ -85,7 +95,13 @@ def test_the_bundles_verify_and_the_histories_audit(released, release):
 def test_a_game_that_uses_nothing_new_is_written_as_it_was(released):
     for bundle in map(json.loads, released("bundles.jsonl.gz").splitlines()):
         created, *events = map(decode, bundle["events"])
-        table = created.commitment, created.bots, created.clock, created.bot_pace_ms
+        table = (
+            created.commitment,
+            created.bots,
+            created.clock,
+            created.bot_pace_ms,
+            created.seats_may or ANYTHING,
+        )
         again = GameCreated.of(created.setup(), *table)
         log = Log(bundle["game"], bytes.fromhex(bundle["secret"]), again)
         for event, stored in zip([again, *events], bundle["events"], strict=True):

@@ -5,7 +5,7 @@ import pytest
 from overtrick.eventlog.log import Log
 from overtrick.projections.game import game_view
 from overtrick.projections.viewer import ALL_SEEING, Viewer
-from overtrick.rules import Bid, Draw, Look, Pass, Play
+from overtrick.rules import Bid, Claim, Draw, Look, Pass, Play, Redeal
 from overtrick.rules.cards import CARDS
 from overtrick.rules.judging import legal
 from overtrick.rules.turns import phase
@@ -19,7 +19,9 @@ def accepted_exactly_when_listed(table, seat):
     may, held = legal(table.game, seat), table.held(seat)
     expected = {Play(seat, card): card in may.cards for card in CARDS}
     expected |= {Bid(seat, tricks): tricks in may.bids for tricks in range(19)}
-    expected |= {Bid(seat, 0, True): may.blind_nil, Bid(seat, 1, True): False, Look(seat): may.look}
+    expected |= {Bid(seat, 0, True): may.blind_nil, Look(seat): may.look}
+    expected |= {Bid(seat, tricks, True): tricks in may.blind_bids for tricks in range(1, 19)}
+    expected |= {Claim(seat): may.claim, Redeal(seat): may.redeal}
     expected |= {Draw(seat, True): may.draw, Draw(seat, False): may.draw}
     for size in range(1, 6):
         if size <= len(held):
@@ -51,6 +53,7 @@ def replays_agree(table):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_random_games(variant):
+    seen = set()
     for seed in SEEDS:
         table = random_sitting(seed, variant)
         rules = table.game.rules
@@ -65,8 +68,10 @@ def test_random_games(variant):
             table.do(table.random_move())
         replays_agree(table)
         assert table.game.result.winners
+        seen.update(event["type"] for event in table.events)
         for event in table.events:
             if event["type"] == "hand_scored":
                 sides = event["data"]["sides"]
                 assert sum(side["tricks"] for side in sides) == rules.tricks
                 assert all(0 <= side["bags"] < (rules.bag_limit or 99) for side in sides)
+    assert {"tricks_claimed", "hand_thrown_in"} & seen

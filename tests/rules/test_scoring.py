@@ -1,7 +1,7 @@
 import pytest
 
 from overtrick.rules.ending import ending, forfeit
-from overtrick.rules.scoring import score_hand
+from overtrick.rules.scoring import Standing, score_hand
 from overtrick.rules.variants import resolve_rules
 
 
@@ -9,7 +9,9 @@ def side_zero(bags, bids, tricks, total=0, blind=False, **options):
     rules = resolve_rules("partnership", options)
     by_seat = [tricks[0], 13 - sum(tricks), tricks[1], 0]
     bids = [bids[0], 1, bids[1], 1]
-    return score_hand(rules, bids, [blind, False, False, False], by_seat, [total, 0], [bags, 0])[0]
+    return score_hand(
+        rules, 3, bids, [blind, False, False, False], by_seat, Standing([total, 0], [bags, 0])
+    )[0]
 
 
 @pytest.mark.parametrize(
@@ -89,15 +91,15 @@ def test_bags_on_a_negative_score_are_not_its_last_digit():
 )
 def test_the_end(variant, hand, totals, expected):
     rules = resolve_rules(variant, {})
-    end = ending(rules, hand, totals, [3] * rules.players)
+    end = ending(rules, hand, Standing(totals, ()), [3] * rules.players)
     assert (end and (end.reason, end.winners)) == expected
 
 
 def test_boston_comes_before_the_target():
     rules = resolve_rules("partnership", {"boston_wins": True})
-    end = ending(rules, 3, (600, 10), [0, 12, 0, 1])
+    end = ending(rules, 3, Standing((600, 10), ()), [0, 12, 0, 1])
     assert (end.reason, end.winners) == ("boston", (1,))
-    assert ending(rules, 3, (100, 10), [1, 12, 0, 0]) is None
+    assert ending(rules, 3, Standing((100, 10), ()), [1, 12, 0, 0]) is None
 
 
 def test_a_forfeit_goes_to_the_highest_of_the_other_sides():

@@ -8,5 +8,5 @@ def settled(game):
     result, bundle = game.get("result").ok(), game.get("bundle").ok()
     assert verify_bundle(bundle, Trust(keys, result["commitment"])).findings == []
     unsigned = {name: result[name] for name in ("jws", "external_ref", "players")}
-    assert verified_claims(bundle["jws"], keys) | unsigned == result
+    assert unsigned | verified_claims(bundle["jws"], keys) == result
     return result

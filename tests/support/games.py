@@ -1,14 +1,15 @@
 """Games played in memory, for tests that need no server."""
 
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
 
 from overtrick.eventlog.chain import commitment
 from overtrick.eventlog.log import Log
-from overtrick.eventlog.result import bundle, result_claims
-from overtrick.rules import Bid, Draw, InvalidSetup, Look, Pass, Play
+from overtrick.eventlog.result import SignedGame, bundle, result_claims
+from overtrick.rules import Bid, Claim, Draw, InvalidSetup, Look, Pass, Play, Redeal
 from overtrick.rules.cards import names
 from overtrick.rules.commands import Start
 from overtrick.rules.events import GameCreated
@@ -30,7 +31,16 @@ NUMBERS = {
     "blind_deficit": [1, 100],
     "nil_pass": [1, 2, 4],
     "blind_nil_pass": [1, 2, 4],
+    "blind_bid_min": [1, 6],
+    "max_sets": [1, 2],
+    "min_table_bid": [4, 9],
 }
+DECKS = [
+    (["BJ", "LJ"], ["2C", "2H"]),
+    (["2C", "LJ", "2D"], ["2S"]),
+    (["BJ", "LJ", "2H", "2S"], ["2D", "2C"]),
+    (["2D"], []),
+]
 
 
 def as_json(value):
@@ -39,22 +49,28 @@ def as_json(value):
 
 def random_options(rng, variant=None, max_hands=3):
     """A variant and overrides that it accepts, drawn from all the options."""
-    while True:
-        name, overrides = variant or rng.choice(list(VARIANTS)), {}
-        for option, described in OPTIONS.items():
-            if rng.random() < (0.4 if described.house else 0.15):
-                flags = [True, False] if isinstance(DEFAULTS[option], bool) else [-7, 0, 50]
-                overrides[option] = rng.choice(described.values or NUMBERS.get(option, flags))
-        overrides["max_hands"] = rng.randint(1, max_hands)
-        try:
-            resolve_rules(name, overrides)
-        except InvalidSetup:
-            continue
-        return name, overrides
+    name, overrides = variant or rng.choice(list(VARIANTS)), {}
+    # One at a time, so that an option with many conditions is not drawn more rarely for them.
+    for option, described in rng.sample(list(OPTIONS.items()), len(OPTIONS)) * 2:
+        if rng.random() < (0.25 if described.house else 0.08):
+            flags = [True, False] if isinstance(DEFAULTS[option], bool) else [-7, 0, 50]
+            more = {option: rng.choice(described.values or NUMBERS.get(option, flags))}
+            if described.is_list:
+                more = dict(zip(("top_trumps", "left_out"), rng.choice(DECKS), strict=True))
+            with suppress(InvalidSetup):
+                resolve_rules(name, overrides | more)
+                overrides |= more
+    return name, overrides | {"max_hands": rng.randint(1, max_hands)}
 
 
 def random_move(rng, seat, may, held):
     """`may` is as in a view's `you.legal`."""
+    if may["claim"] and rng.random() < 0.5:
+        return Claim(seat)
+    if may["redeal"] and rng.random() < 0.5:
+        return Redeal(seat)
+    if may["blind_bids"] and rng.random() < 0.6:
+        return Bid(seat, may["blind_bids"][0], blind=True)
     if may["cards"]:
         return Play(seat, rng.choice(may["cards"]))
     if may["bids"]:
@@ -125,7 +141,7 @@ class Sitting:
 
     def bundle(self, keys):
         jws = keys.sign(result_claims(self.log, "acme"))
-        return as_json(bundle(GAME_ID, self.log.secret, self.events, jws))
+        return as_json(bundle(SignedGame(GAME_ID, self.log.secret, jws), self.events))
 
 
 def random_sitting(seed, variant=None):

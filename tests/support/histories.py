@@ -7,8 +7,9 @@ from overtrick.audit.bundle import Trust
 from overtrick.audit.pieces import audit_piece
 from overtrick.notation.export import history_of
 from overtrick.notation.history import Unreadable
-from overtrick.notation.json_form import to_json
+from overtrick.notation.json_writer import to_json
 from overtrick.notation.reading import read_piece, read_pieces
+from overtrick.notation.supplied import read_supplied
 from tests.support.games import as_json
 
 
@@ -22,12 +23,14 @@ def read_all(content):
     return [read_piece(piece) for piece in _pieces(content)]
 
 
-def outcomes(content):
-    return [audit_piece(piece, Trust(None)) for piece in _pieces(content)]
+def outcomes(content, variant=None, *rules):
+    return [
+        audit_piece(piece, Trust(None), read_supplied(variant, rules)) for piece in _pieces(content)
+    ]
 
 
-def verdict(content):
-    (outcome,) = outcomes(content)
+def verdict(content, *supplied):
+    (outcome,) = outcomes(content, *supplied)
     assert not isinstance(outcome, Unreadable), outcome
     return as_json(outcome.to_json())
 

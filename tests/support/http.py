@@ -15,6 +15,7 @@ from tests.support.spec import hold_to_schema, hold_to_spec
 
 _POOL = urllib3.PoolManager(retries=False, timeout=60, maxsize=32, num_pools=50)
 ROUTE_OF = {"Play": "plays", "Bid": "bids", "Draw": "draws", "Look": "looks", "Pass": "passes"}
+ROUTE_OF |= {"Claim": "claims", "Redeal": "redeals"}
 
 
 class Reply(NamedTuple):
@@ -64,7 +65,11 @@ class Api:
         target = f"{path}?{urlencode(query)}" if query else path
         status, received, raw = self._exchange(method, target, data, sent | (headers or {}))
         media_type = received.get("Content-Type", "").partition(";")[0]
-        content = orjson.loads(raw) if media_type.endswith("json") and raw else raw.decode() or None
+        content = (
+            orjson.loads(raw)
+            if media_type.endswith(("/json", "+json")) and raw
+            else raw.decode() or None
+        )
         self.hold_to_spec(method, path.partition("?")[0], status, media_type, content)
         return Reply(status, content, received)
 

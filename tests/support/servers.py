@@ -20,6 +20,8 @@ from overtrick.postgres import migrating
 from overtrick.postgres.database import Database
 
 ROOT = Path(__file__).parents[2]
+FORMAT_1 = "6c93008964f5a88ccd6f38c406ef5ac7911072a0"
+"""The commit of that release."""
 SOAK = bool(os.environ.get("SOAK"))
 OVERTRICK = [sys.executable, "-m", "overtrick"]
 

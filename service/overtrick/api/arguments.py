@@ -10,7 +10,7 @@ import gevent
 import orjson
 from flask import Request, g, request
 from gunicorn.http.errors import ParseException
-from marshmallow import Schema, ValidationError
+from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 
@@ -33,10 +33,13 @@ class _Parser(FlaskParser):
     DEFAULT_UNKNOWN_BY_LOCATION: dict[str, str | None] = {}  # noqa: RUF012
 
     def load_querystring(self, req: Request, schema: Schema) -> Json:
+        given: Json = {}
         for name, values in req.args.lists():
-            if len(values) > 1:
+            is_list = isinstance(schema.fields.get(name), fields.List)
+            if len(values) > 1 and not is_list:
                 raise invalid(name[:64], "A parameter may be given only once.")
-        return req.args.to_dict()
+            given[name] = values if is_list else values[0]
+        return given
 
     def load_json(self, req: Request, schema: Schema) -> Json:
         req = req._get_current_object()  # type: ignore[attr-defined]

@@ -1,5 +1,6 @@
 """Answers of any size, sent a part at a time, so that an unread one holds little memory."""
 
+import time
 import zlib
 from collections.abc import Iterator
 
@@ -28,10 +29,10 @@ def download(caller: Caller, parts: Iterator[bytes], media_type: str) -> Respons
 
 
 def _paced(limits: Limits, caller: Caller, parts: Iterator[bytes]) -> Iterator[bytes]:
+    began = time.monotonic()
     for part in parts:
         yield part
-        limits.charge(caller, len(part))
-        limits.take_turn(caller)
+        limits.give_way(caller, len(part), began)
 
 
 def _gzipped(parts: Iterator[bytes]) -> Iterator[bytes]:

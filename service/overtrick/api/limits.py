@@ -45,7 +45,7 @@ class Limits:
         """A caller's requests queue behind its own, and not in front of everyone else's."""
         own = self._enter(_holder(caller), _AT_ONCE_A_SEAT if caller.game_id else _AT_ONCE_A_KEY)
         try:
-            self.take_turn(caller)
+            self._take_turn(caller)
             self._spend(caller)
             tenants = self._enter(caller.tenant_id, _AT_ONCE_A_TENANT)
             try:
@@ -55,7 +55,7 @@ class Limits:
         finally:
             own.release()
 
-    def take_turn(self, caller: Caller) -> None:
+    def _take_turn(self, caller: Caller) -> None:
         """In company, a tenant starts one piece of work in each pass of the event loop."""
         tenant, now = caller.tenant_id, time.monotonic()
         if self._latest[0] not in (0, tenant):
@@ -73,6 +73,16 @@ class Limits:
         now = time.monotonic()
         since = max(now, min(now + 1, self._next_turn_at.get(caller.tenant_id, now)))
         self._next_turn_at[caller.tenant_id] = since + size * _SECONDS_A_BYTE
+
+    def give_way(self, caller: Caller, size: int, began: float) -> None:
+        """Between the parts of a download, while other requests are coming in."""
+        if began < self._latest[1] > time.monotonic() - _COMPANY_SECONDS:
+            turns = self._enter(("downloads", caller.tenant_id), 1)
+            try:
+                gevent.sleep(size * _SECONDS_A_BYTE)
+            finally:
+                turns.release()
+        gevent.sleep(0)
 
     def hold(self, caller: Caller, size: int) -> Callable[[], None]:
         """Memory for a body or an answer that is on its way. Call what it returns to free it."""

@@ -8,7 +8,7 @@ from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from overtrick.app.errors import Problem, invalid
-from overtrick.app.repository import UnreadableGame
+from overtrick.app.repository import ArchivedGame, UnreadableGame
 from overtrick.app.service import Unavailable, UnstorableText
 from overtrick.app.signer import WrongKey
 from overtrick.rules.variants import InvalidSetup, NewerFormat
@@ -55,6 +55,8 @@ def _as_problem(error: Exception) -> Problem:
         case Unavailable():
             advice = "Try again, with the same Idempotency-Key if you had one."
             return Problem("unavailable", f"The database is away. {advice}")
+        case ArchivedGame():
+            return Problem("archived", "Only its result is here. The operator has its bundle.")
         case UnreadableGame() | NewerFormat():
             return Problem("unavailable", f"This server cannot read the game: {error}.")
         case MethodNotAllowed():

@@ -4,12 +4,21 @@ from overtrick.aliases import Json
 from overtrick.app.creation import first_events
 from overtrick.audit.history import audit_history
 from overtrick.eventlog.log import Actor
-from overtrick.eventlog.result import bundle, result_claims
+from overtrick.eventlog.players import Seating
+from overtrick.eventlog.result import (
+    EMPTY_LEDGER,
+    SignedGame,
+    bundle,
+    count_moves,
+    result_claims,
+    seat_claims,
+)
 from overtrick.notation.export import history_of
-from overtrick.notation.json_form import to_json
+from overtrick.notation.json_writer import to_json
 from overtrick.projections.events import event_view
 from overtrick.projections.game import tricks_view
 from overtrick.projections.hands import HAND_EVENTS, hands_view
+from overtrick.projections.scores import SCORE_EVENTS, scores_view
 from overtrick.projections.viewer import SPECTATOR, Viewer
 from overtrick.rules.commands import Bid, Play
 from overtrick.rules.judging import legal
@@ -43,7 +52,11 @@ def sample_answers() -> dict[str, Json]:
     (whole,) = hands_view([e for e in pending.events if e["type"] in HAND_EVENTS], Viewer(0))
     history = history_of(pending.events)
     result = result_claims(log, "acme")
+    seatings = [Seating(*each[:3], salt="5a" * 32) for each in loaded.row.seatings]
     result |= {
+        "position": 1,
+        "previous": EMPTY_LEDGER.hex(),
+        "seats": seat_claims(len(seats), seatings, count_moves(pending.events)),
         "jws": _JWS,
         "external_ref": asked["external_ref"],
         "players": [seat.get("player") for seat in seats],
@@ -51,11 +64,13 @@ def sample_answers() -> dict[str, Json]:
     return answers | {
         "Hand": whole,
         "Hands": {"hands": [whole]},
-        "Scores": {"hands": [whole["score"]], "totals": log.game.scores, "bags": log.game.bags},
+        "Scores": scores_view(e for e in pending.events if e["type"] in SCORE_EVENTS),
         "HandScoreAnswer": {"sides": whole["score"]["sides"]},
         "Result": result,
         "ResultPage": {"results": [result], "next": "1"},
-        "Bundle": bundle(GAME_ID, log.secret, pending.events[:2], _JWS),
+        "Bundle": bundle(
+            SignedGame(GAME_ID, log.secret, _JWS, 1, "match-81", seatings), pending.events[:2]
+        ),
         "History": to_json(history),
         "Verdict": audit_history(history).to_json(),
     }

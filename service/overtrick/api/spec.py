@@ -130,7 +130,8 @@ def _complete(operation: Json, view: Any, in_path: list[Json], components: Json)
             if (name := answer["schema"]["$ref"].rpartition("/")[2]) in components["examples"]:
                 answer["examples"] = {"sample": {"$ref": f"#/components/examples/{name}"}}
     statuses = [400, 503] if scopes is None else [400, 401, 403, 422, 429, 503]
-    statuses += [404] * bool(in_path) + [408, 413, 415] * ("requestBody" in operation)
+    statuses += [404] * bool(in_path) + [410] * any(each["name"] == "id" for each in in_path)
+    statuses += [408, 413, 415] * ("requestBody" in operation)
     if view.__name__ in _CACHEABLE:
         responses["304"] = {"description": "Not changed since the `If-None-Match` that was sent."}
     responses |= {str(n): {"$ref": f"#/components/responses/Problem{n}"} for n in statuses}

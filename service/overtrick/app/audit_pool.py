@@ -13,7 +13,7 @@ from collections import defaultdict
 
 from overtrick.aliases import Json
 from overtrick.app.errors import Problem
-from overtrick.notation.history import Unreadable
+from overtrick.notation.history import Supplied, Unreadable
 
 _PROCESSES = 4
 _QUEUE_SECONDS = 10
@@ -27,17 +27,19 @@ class AuditPool:
         for _ in range(_PROCESSES):
             self._idle.put(None)
 
-    def audit(self, tenant_id: int, body: bytes, jwks: Json) -> bytes | Unreadable:
+    def audit(
+        self, tenant_id: int, body: bytes, jwks: Json, supplied: Supplied
+    ) -> bytes | Unreadable:
         """The verdict as JSON, or why there is none. A tenant's audits run one at a time."""
         own = self._turns[tenant_id]
         if not own.acquire(timeout=_QUEUE_SECONDS):
             raise Problem("rate-limited", "Too many of your audits are under way; try again.")
         try:
-            return self._run(body, jwks)
+            return self._run(body, jwks, supplied)
         finally:
             own.release()
 
-    def _run(self, body: bytes, jwks: Json) -> bytes | Unreadable:
+    def _run(self, *request: object) -> bytes | Unreadable:
         try:
             process = self._idle.get(timeout=_QUEUE_SECONDS)
         except queue.Empty:
@@ -47,7 +49,7 @@ class AuditPool:
                 command = [sys.executable, "-P", "-m", "overtrick.audit.process"]
                 process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             assert process.stdin and process.stdout
-            pickle.dump((body, jwks), process.stdin)
+            pickle.dump(request, process.stdin)
             process.stdin.flush()
             verdict: bytes | Unreadable = pickle.load(process.stdout)
         except BaseException:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from overtrick.aliases import Json
 from overtrick.app import access
 from overtrick.app.access import Caller
-from overtrick.app.errors import Problem
+from overtrick.app.errors import Problem, invalid
 from overtrick.app.idempotency import command_fingerprint, fingerprint, key_reused
 from overtrick.app.loaded_game import LoadedGame
 from overtrick.app.log_limits import check_room
@@ -14,6 +14,7 @@ from overtrick.app.pending import PendingEvents, Refused
 from overtrick.app.repository import KeyUsed
 from overtrick.app.service import Service
 from overtrick.eventlog.log import Actor
+from overtrick.eventlog.players import Seating, players_at
 from overtrick.postgres import events, refusals
 from overtrick.postgres.database import DATABASE_FAULTS
 from overtrick.postgres.games import Requester
@@ -40,6 +41,11 @@ COMMANDS: dict[type[Command], Declared] = {
     commands.Bid: Declared("bid", "Bid", ("play",)),
     commands.Pass: Declared("pass", "Pass", ("play",)),
     commands.Play: Declared("play", "Play", ("play",)),
+    commands.Claim: Declared("claim", "claim", ("play",)),
+    commands.Redeal: Declared("redeal", "redeal", ("play",)),
+    commands.ChangePlayer: Declared("player", "player", ("games",)),
+    commands.CallTime: Declared("time", "time", ("games",)),
+    commands.Adjust: Declared("adjustment", "adjustment", ("games",)),
     commands.AddEntropy: Declared("entropy", "AddEntropy", ("play",)),
     commands.ChangeController: Declared("controller", "ChangeController", ("games", "play")),
     commands.Forfeit: Declared("forfeit", "Forfeit", ("games", "play")),
@@ -57,6 +63,8 @@ class CommandRequest(NamedTuple):
     seat: int | None = None
     turn: int | None = None
     key: str | None = None
+    player: str | None = None
+    """For a substitution. It is kept out of the command, which is stored beyond erasure."""
 
 
 def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest) -> Json:
@@ -71,9 +79,11 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
         by = Requester(caller.id, fingerprint([seat, asked.key]), request)
 
     def decide(pending: PendingEvents) -> None:
-        if not _changes_nothing(pending, command):
+        if not _changes_nothing(pending, command, asked.player):
             check_room(service.db, pending.log, command, actor)
             pending.add(command, actor, asked.turn)
+            if isinstance(command, commands.ChangePlayer):
+                pending.substitute = Seating(command.seat, pending.log.seq, asked.player)
 
     # If the move would spend the bank, an outage may be to blame, which only a fresh load shows.
     clock, began = known.log.clock, service.clock.now()
@@ -93,6 +103,10 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
             raise key_reused() from None
         appended = events.between(service.db, game_id, first, last)
         game = service.games.load(game_id, last).as_first_answered()
+        if any(
+            s.from_seq == last and s.player not in (None, asked.player) for s in game.row.seatings
+        ):
+            raise key_reused() from None
         count_command(Outcome.REPEATED)
     except Refused as refused:
         given = {"type": declared.in_refusals, **asdict(command), "turn": asked.turn}
@@ -103,18 +117,28 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
 
 
 def _authorise(caller: Caller, game: LoadedGame, asked: CommandRequest) -> tuple[Command, Viewer]:
-    scopes = COMMANDS[asked.kind].scopes
+    scopes, rules = COMMANDS[asked.kind].scopes, game.log.game.rules
     if not issubclass(asked.kind, commands.SeatCommand):
         access.require(caller, *scopes)
-        return asked.kind(**asked.fields), SPECTATOR
+        if asked.fields.get("side", 0) >= len(rules.sides):
+            raise invalid("side", f"side must be from 0 to {len(rules.sides) - 1} at this table.")
+        if asked.seat is None:
+            return asked.kind(**asked.fields), SPECTATOR
+        check_seat(rules, asked.seat, "seat")
+        return commands.ChangePlayer(asked.seat), SPECTATOR
     seat = access.named_seat(caller, asked.seat, *scopes)
-    check_seat(game.log.game.rules, seat, "seat")
-    viewer = Viewer(seat) if access.may_act_as(caller, seat) else SPECTATOR
-    return asked.kind(seat, **asked.fields), viewer
+    check_seat(rules, seat, "seat")
+    command, seats_may = asked.kind(seat, **asked.fields), game.log.created.seats_may
+    if caller.game_id and seats_may and not seats_may.allows(command):
+        raise Problem("forbidden", "At this table, a seat may not do that for itself.")
+    return command, Viewer(seat) if access.may_act_as(caller, seat) else SPECTATOR
 
 
-def _changes_nothing(pending: PendingEvents, command: Command) -> bool:
+def _changes_nothing(pending: PendingEvents, command: Command, player: str | None) -> bool:
     game = pending.log.game
-    if not isinstance(command, commands.ChangeController):
-        return False
-    return not game.result and game.bots[command.seat] == command.bot
+    match command:
+        case commands.ChangeController(seat, bot) if not game.result:
+            return game.bots[seat] == bot
+        case commands.ChangePlayer(seat) if not game.result:
+            return players_at(pending.base.row.seatings, game.rules.players)[seat] == player
+    return False

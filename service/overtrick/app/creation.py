@@ -17,13 +17,13 @@ from overtrick.eventlog.chain import commitment
 from overtrick.eventlog.log import Actor, Log
 from overtrick.postgres import appending
 from overtrick.postgres.appending import Appended, Creation
-from overtrick.postgres.games import GameRow
+from overtrick.postgres.games import GameRow, seatings
 from overtrick.projections.viewer import SPECTATOR
 from overtrick.rules.commands import Start
-from overtrick.rules.events import ClockSettings, GameCreated, OnTimeout
+from overtrick.rules.events import ClockSettings, GameCreated, OnTimeout, SeatsMay
 from overtrick.rules.setup import set_up
 
-_SETUP_FIELDS = ("variant", "rules", "dealer", "scores", "bags", "deals")
+_SETUP_FIELDS = ("variant", "rules", "dealer", "scores", "bags", "deals", "sets")
 _CLOCK_DEFAULTS = {"bank_seconds": 0, "on_timeout": OnTimeout.AUTOPLAY}
 
 
@@ -43,8 +43,8 @@ def create_game(
     request = fingerprint(asked | {"seats": seats})
 
     def is_for_this(answer: Creation) -> bool:
-        kept = (answer.players or {}).items()
-        return answer.request == request and kept <= (row.players or {}).items()
+        kept = {each for each in seatings(answer.players) if each.player and each.from_seq == 1}
+        return answer.request == request and kept <= set(row.seatings)
 
     key_digest, outcome = key and fingerprint(key), Appended.CONFLICT
     with service.db.transaction() as transaction:
@@ -77,10 +77,11 @@ def first_events(
         raise invalid("seats", f"seats needs one entry for each of the {size} seats.")
     clock = asked.get("clock") and msgspec.convert(_CLOCK_DEFAULTS | asked["clock"], ClockSettings)
     bots = tuple(seat.get("bot") for seat in seats)
-    created = GameCreated.of(setup, commitment(secret), bots, clock, asked.get("bot_pace_ms", 0))
+    pace, seats_may = asked.get("bot_pace_ms", 0), SeatsMay(**asked.get("seats_may", {}))
+    created = GameCreated.of(setup, commitment(secret), bots, clock, pace, seats_may)
     log, reference = Log(game_id, secret, created), asked.get("external_ref")
     first = log.write(created, Actor.PLATFORM, now)
-    players = {str(n): seat["player"] for n, seat in enumerate(seats) if seat.get("player")}
+    players = [(n, 1, seat["player"]) for n, seat in enumerate(seats) if seat.get("player")]
     row = GameRow(game_id, tenant_id, log.game.status, 1, created.scripted, reference, players)
     pending = PendingEvents(LoadedGame(log, row), now)
     pending.events.append(first)

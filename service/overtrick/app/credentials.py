@@ -14,6 +14,7 @@ from overtrick.app.access import Caller
 from overtrick.app.errors import no_such, unauthorized
 from overtrick.app.idempotency import RetryKey, once
 from overtrick.app.notifier import CREDENTIALS
+from overtrick.app.repository import ArchivedGame
 from overtrick.app.service import Service
 from overtrick.eventlog.times import format_time
 from overtrick.postgres import credentials, games
@@ -99,7 +100,8 @@ def describe(service: Service, caller: Caller) -> Json:
 
 
 def _may_manage_tokens(service: Service, caller: Caller, game_id: str) -> None:
-    access.admit(caller, games.row_of(service.db, game_id))
+    if (row := access.admit(caller, games.row_of(service.db, game_id))).is_archived:
+        raise ArchivedGame(row)
     access.require(caller, "games", "play")
 
 

@@ -1,31 +1,21 @@
-"""What settles a game or a dispute: results, bundles, histories and refusals."""
+"""What settles a game or a dispute: its result, bundle, history and refusals."""
 
 from collections.abc import Iterator
 from itertools import chain
 
-import orjson
-
 from overtrick.aliases import Json
-from overtrick.app import access
+from overtrick.app import access, ledger, queries
 from overtrick.app.access import Caller
 from overtrick.app.errors import Problem
 from overtrick.app.queries import Reading
+from overtrick.app.repository import ArchivedGame
 from overtrick.app.service import Service
-from overtrick.eventlog import result as signed
-from overtrick.eventlog.signing import unverified_claims
 from overtrick.notation.export import history_of
 from overtrick.notation.history import History
 from overtrick.postgres import events, games, refusals, results
+from overtrick.postgres.games import GameRow
 from overtrick.postgres.results import StoredResult
 from overtrick.rules.game import Status
-
-_EVENTS_A_READ = 500
-
-
-def result_document(stored: StoredResult) -> Json:
-    players = [(stored.players or {}).get(str(seat)) for seat in range(stored.seats)]
-    unsigned = {"jws": stored.jws, "external_ref": stored.external_ref, "players": players}
-    return unverified_claims(stored.jws) | unsigned
 
 
 def _not_ended() -> Problem:
@@ -35,24 +25,20 @@ def _not_ended() -> Problem:
     )
 
 
-def _stored_result(service: Service, reading: Reading) -> StoredResult:
-    ended = reading.row.status == Status.ENDED and reading.last == reading.row.seq
-    stored = results.of_game(service.db, reading.row.id) if ended else None
+def _stored_result(service: Service, row: GameRow, at: int | None) -> StoredResult:
+    ended = row.status == Status.ENDED and at in (None, row.seq)
+    stored = results.of_game(service.db, row.id) if ended else None
     if stored is None:
         raise _not_ended()
     return stored
 
 
-def result(service: Service, reading: Reading) -> Json:
-    return result_document(_stored_result(service, reading))
-
-
-def feed(service: Service, caller: Caller, after: int, limit: int) -> Json:
-    found = results.feed(service.db, caller.tenant_id, after, limit)
-    return {
-        "results": [result_document(stored) for stored in found],
-        "next": str(found[-1].position if found else after),
-    }
+def result(service: Service, caller: Caller, game_id: str, query: Json) -> Json:
+    try:
+        row = queries.begin(service, caller, game_id, query).row
+    except ArchivedGame as archived:
+        row = access.admit(caller, archived.row)
+    return ledger.result_document(_stored_result(service, row, query.get("at")))
 
 
 def require_disclosed(reading: Reading) -> None:
@@ -65,32 +51,18 @@ def require_disclosed(reading: Reading) -> None:
         )
 
 
-def _spans(last: int) -> Iterator[tuple[int, int]]:
-    """A log is read in parts, so that other requests get their turn."""
-    for first in range(1, last + 1, _EVENTS_A_READ):
-        yield first, min(first + _EVENTS_A_READ - 1, last)
-
-
-def _disclosed_log(service: Service, reading: Reading) -> Iterator[Json]:
-    require_disclosed(reading)
-    for span in _spans(reading.last):
-        yield from events.between(service.db, reading.row.id, *span)
-
-
 def bundle(service: Service, reading: Reading) -> Iterator[bytes]:
     require_disclosed(reading)
-    game_id, jws = reading.row.id, _stored_result(service, reading).jws
-    around = signed.bundle(game_id, games.secret(service.db, game_id), [], jws)
-    head, _, tail = orjson.dumps(around).partition(b"[]")
-    log = (
-        (b"," if first > 1 else head + b"[") + events.as_json_text(service.db, game_id, first, last)
-        for first, last in _spans(reading.last)
-    )
-    return chain(log, [b"]" + tail])
+    return ledger.bundle_text(service.db, _stored_result(service, reading.row, reading.at))
 
 
 def history(service: Service, reading: Reading) -> History:
-    return history_of(_disclosed_log(service, reading))
+    require_disclosed(reading)
+    parts = (
+        events.between(service.db, reading.row.id, *span) for span in ledger.spans(reading.last)
+    )
+    seatings = [each for each in reading.row.seatings if each.from_seq <= reading.last]
+    return history_of(chain.from_iterable(parts), seatings)
 
 
 def refused_commands(service: Service, reading: Reading) -> Json:

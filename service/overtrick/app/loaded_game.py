@@ -5,13 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from overtrick.aliases import Json, Millis
+from overtrick.eventlog.clock import Clock
 from overtrick.eventlog.codec import encode
 from overtrick.eventlog.log import Log
+from overtrick.eventlog.players import players_at
 from overtrick.eventlog.times import format_time, parse_time
 from overtrick.postgres.appending import DerivedColumns
 from overtrick.postgres.games import GameRow
 from overtrick.projections.game import public_view, with_cards
 from overtrick.projections.viewer import Viewer
+from overtrick.rules.events import ANYTHING
 from overtrick.rules.game import Status
 from overtrick.rules.options import DEFAULTS
 
@@ -45,16 +48,23 @@ def _public_view(log: Log, seq: int) -> Json:
         "created_at": format_time(log.created_at),
         "updated_at": format_time(log.at),
         "deadline": format_time(clock.deadline) if clock and clock.deadline else None,
-        "clock": clock and {**encode(clock.settings), "banks_ms": list(clock.banks)},
+        "clock": clock and _clock_view(clock),
+        "seats_may": encode(log.created.seats_may or ANYTHING),
         **public_view(log.game),
     }
+
+
+def _clock_view(clock: Clock) -> Json:
+    view = encode(clock.settings) | {"banks_ms": list(clock.banks)}
+    return view | {"timeouts": list(clock.timeouts)} if clock.timeouts else view
 
 
 def _with_row(public: Json, row: GameRow) -> Json:
     """Adds what is kept beside the log."""
     view = public | {"external_ref": row.external_ref}
-    if players := row.players:
-        view["seats"] = [s | {"player": players.get(str(s["seat"]))} for s in public["seats"]]
+    if row.players:
+        players = players_at(row.seatings, len(public["seats"]), public["seq"])
+        view["seats"] = [seat | {"player": players[seat["seat"]]} for seat in public["seats"]]
     if row.excused_ms and public["deadline"] and public["seq"] == row.seq:
         view["deadline"] = format_time(parse_time(public["deadline"]) + row.excused_ms)
     return view

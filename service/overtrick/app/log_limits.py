@@ -14,14 +14,14 @@ from overtrick.rules.events import EVENT_TYPES
 MAX_HANDOVERS = 50
 """A seat in a hand, since each lengthens every replay of it."""
 MAX_BY_A_SEAT, MAX_BY_THE_PLATFORM = 1000, 2000
-_BOUNDED = (commands.ChangeController, commands.Pause)
+_BOUNDED = (commands.ChangeController, commands.Pause, commands.ChangePlayer, commands.Adjust)
 _BOUNDED_EVENTS = [name for name, kind in EVENT_TYPES.items() if kind.asked_by in _BOUNDED]
 
 
 def check_room(db: Session, log: Log, command: Command, actor: Actor) -> None:
     if not isinstance(command, _BOUNDED) or log.game.result:
         return
-    seat, most, what = None, MAX_BY_THE_PLATFORM, "A game's managers may pause or change it"
+    seat, most, what = None, MAX_BY_THE_PLATFORM, "A game's managers may pause, adjust or reseat it"
     if actor is Actor.SEAT and isinstance(command, commands.ChangeController):
         seat, most, what = command.seat, MAX_BY_A_SEAT, "A player may change its seat's controller"
         if command.bot and log.game.handovers[seat] >= MAX_HANDOVERS:

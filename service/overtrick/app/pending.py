@@ -5,6 +5,7 @@ from enum import StrEnum
 from overtrick.aliases import Json, Millis
 from overtrick.app.loaded_game import LoadedGame, derived_columns, summary_of
 from overtrick.eventlog.log import Actor
+from overtrick.eventlog.players import Seating
 from overtrick.postgres.appending import Batch
 from overtrick.rules.commands import Command
 from overtrick.rules.events import GameEnded, HandScored
@@ -35,6 +36,7 @@ class PendingEvents:
         self.base, self.log, self.now = base, base.log.copy(), now
         self.excused_ms = base.row.excused_ms + owed_ms
         self.events: list[Json] = []
+        self.substitute: Seating | None = None
         self._webhooks: list[Json] = []
 
     def add(self, command: Command, actor: Actor, turn: int | None = None) -> None:
@@ -63,4 +65,7 @@ class PendingEvents:
         if not self.events:
             return self.base
         row = self.base.row._replace(status=self.log.game.status, seq=self.log.seq, excused_ms=0)
+        if self.substitute:
+            players = [*(row.players or ()), self.substitute[:3]]
+            row = row._replace(players=players, row_version=row.row_version + 1)
         return LoadedGame(self.log, row)

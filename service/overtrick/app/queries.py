@@ -10,9 +10,9 @@ from overtrick.app.loaded_game import LoadedGame
 from overtrick.app.service import Service
 from overtrick.postgres import events
 from overtrick.postgres.games import GameRow
-from overtrick.projections.events import event_view
 from overtrick.projections.game import tricks_view
 from overtrick.projections.hands import HAND_EVENTS, hands_view
+from overtrick.projections.scores import SCORE_EVENTS, scores_view
 from overtrick.projections.viewer import Viewer
 from overtrick.rules.game import Status
 from overtrick.rules.setup import check_seat
@@ -82,10 +82,5 @@ def tricks(service: Service, reading: Reading, number: int) -> Json:
 
 
 def scores(service: Service, reading: Reading) -> Json:
-    wanted = ("game_created", "hand_scored")
-    stored = events.between(service.db, reading.row.id, 1, reading.last, wanted)
-    created, *scored = (event_view(event, reading.viewer)["data"] for event in stored)
-    if not scored:
-        return {"hands": [], "totals": created["scores"], "bags": created["bags"]}
-    totals, bags = ([side[key] for side in scored[-1]["sides"]] for key in ("total", "bags"))
-    return {"hands": scored, "totals": totals, "bags": bags}
+    stored = events.between(service.db, reading.row.id, 1, reading.last, SCORE_EVENTS)
+    return scores_view(stored)

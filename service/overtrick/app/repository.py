@@ -1,8 +1,10 @@
 """Loads games and appends to them. It owns the cache, and has the only write loop."""
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
+from threading import Semaphore
 from typing import NamedTuple
 
 from overtrick.aliases import Json
@@ -14,10 +16,9 @@ from overtrick.app.pending import PendingEvents, Refused
 from overtrick.app.signer import Signer
 from overtrick.eventlog.codec import MALFORMED
 from overtrick.eventlog.log import Log
-from overtrick.eventlog.result import result_claims
 from overtrick.postgres import appending, credentials, games
 from overtrick.postgres.appending import Append, Appended, Batch
-from overtrick.postgres.database import Database
+from overtrick.postgres.database import Database, Session, Unavailable
 from overtrick.postgres.games import NOBODY, GameRow, IdempotencyRecord, Lookup, Requester, Stored
 from overtrick.postgres.group_commit import GroupCommit
 from overtrick.rules.variants import NewerFormat
@@ -25,6 +26,7 @@ from overtrick.rules.variants import NewerFormat
 _CACHED_GAMES = 20_000
 _LONGEST_CACHED_SCRIPT = 50
 _ATTEMPTS = 50
+_ENDINGS_AT_ONCE, _ENDING_WAIT_SECONDS = 3, 5
 _EVENTS_A_CATCH_UP = 200
 
 
@@ -34,6 +36,10 @@ class UnreadableGame(Exception):
     def __init__(self, row: GameRow, cause: str = "its log is damaged") -> None:
         super().__init__(cause)
         self.row = row
+
+
+class ArchivedGame(UnreadableGame):
+    pass
 
 
 class KeyUsed(Exception):
@@ -54,6 +60,8 @@ class Committed(NamedTuple):
 
 
 def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = None) -> LoadedGame:
+    if stored.row.is_archived:
+        raise ArchivedGame(stored.row)
     try:
         if known is None:
             log = Log.replayed(stored.secret, stored.events)
@@ -69,6 +77,12 @@ def replay(stored: Stored, known: LoadedGame | None = None, at: int | None = Non
     return LoadedGame(log, stored.row)
 
 
+def _seat(pending: PendingEvents, transaction: Session) -> None:
+    assert pending.substitute
+    appending.seat_player(transaction, pending.log.game_id, pending.substitute)
+    credentials.revoke_tokens(transaction, pending.log.game_id, None, pending.substitute.seat)
+
+
 class GameRepository:
     def __init__(
         self, db: Database, clock: ServiceClock, signer: Signer, notifier: Notifier
@@ -79,6 +93,7 @@ class GameRepository:
         )
         """Told of each game that is written or loaded: as it was, as it is, and the events read."""
         self._group_commit = GroupCommit(db)
+        self._endings = defaultdict[int, Semaphore](partial(Semaphore, _ENDINGS_AT_ONCE))
         self._cache: OrderedDict[str, LoadedGame] = OrderedDict()
 
     def load(self, game_id: str, at: int | None = None) -> LoadedGame:
@@ -164,15 +179,24 @@ class GameRepository:
         return Committed(game, pending.events)
 
     def _append(self, pending: PendingEvents, by: Requester, grouped: bool) -> Committed | None:
-        base, batch, jws = pending.base, pending.batch(), None
-        if pending.log.game.result:
-            tenant = credentials.tenant_name(self._db, base.row.tenant_id)
-            jws = self._signer.sign(self._db, result_claims(pending.log, tenant))
+        base, batch = pending.base, pending.batch()
         append = Append(batch, base.log.hash, base.row.row_version, by)
-        if grouped and jws is None:
+        if pending.log.game.result:
+            sign = partial(self._signer.sign_result, log=pending.log, row=base.row)
+            # Endings queue here for their tenant's ledger, where they hold no connection.
+            turns = self._endings[base.row.tenant_id]
+            if not turns.acquire(timeout=_ENDING_WAIT_SECONDS):
+                raise Unavailable("the ledger is busy")
+            try:
+                outcome = appending.append(self._db, append, sign)
+            finally:
+                turns.release()
+        elif pending.substitute:
+            outcome = appending.append(self._db, append, partial(_seat, pending))
+        elif grouped:
             outcome = self._group_commit.append(append)
         else:
-            outcome = appending.append(self._db, append, jws)
+            outcome = appending.append(self._db, append)
         return None if outcome is Appended.CONFLICT else self.committed(pending, batch, outcome)
 
     def _read(self, game_id: str, at: int | None, by: Requester) -> tuple[LoadedGame, Lookup]:

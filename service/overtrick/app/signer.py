@@ -1,9 +1,11 @@
 """Signs results, but only with a key that the other instances of this database would accept."""
 
-from overtrick.aliases import Json
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.result import ledger_after, result_claims, seat_claims
 from overtrick.eventlog.signing import KeyFile
-from overtrick.postgres import signing_keys
+from overtrick.postgres import results, signing_keys
 from overtrick.postgres.database import Session, Unavailable
+from overtrick.postgres.games import GameRow
 
 
 class WrongKey(Unavailable):
@@ -20,9 +22,16 @@ class Signer:
         self._keys = keys
         self._accepted: str | None = None
 
-    def sign(self, db: Session, claims: Json) -> str:
-        self.check(db)
-        return self._keys.sign(claims)
+    def sign_result(self, transaction: Session, log: Log, row: GameRow) -> None:
+        """Adds it to the tenant's ledger, which stays locked until the transaction ends."""
+        self.check(transaction)
+        seats = seat_claims(log.game.rules.players, *results.who_played(transaction, row.id))
+        ledger = results.lock_ledger(transaction, row.tenant_id)
+        place = {"position": ledger.results + 1, "previous": ledger.hash.hex()}
+        who = {"external_ref": row.external_ref, "seats": seats}
+        jws = self._keys.sign(result_claims(log, ledger.tenant) | place | who)
+        after = ledger._replace(results=ledger.results + 1, hash=ledger_after(ledger.hash, jws))
+        results.add(transaction, row.id, jws, after)
 
     def check(self, db: Session, adopt: bool = False) -> None:
         """A new key is taken for a rotation if its file also holds the latest one."""

@@ -1,14 +1,28 @@
 """Referees one recorded hand with the rules of live play, going on past a finding where it can."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from overtrick.audit.holdings import before_passing, held_at_play, play_on
+from overtrick.audit.holdings import (
+    after_unknown_passes,
+    before_passing,
+    held_at_play,
+    play_on,
+    played_by,
+)
 from overtrick.audit.verdict import Finding, Verdict
-from overtrick.notation.history import HandRecord
+from overtrick.notation.history import NO_PASSES, HandRecord, Part
 from overtrick.rules.cards import bits, names
 from overtrick.rules.hand import Hand
-from overtrick.rules.legality import Refusal, bid_refusal, open_bids, pass_refusal, play_refusal
+from overtrick.rules.legality import (
+    Refusal,
+    bid_refusal,
+    open_bids,
+    pass_refusal,
+    play_refusal,
+    redeal_refusal,
+)
 from overtrick.rules.options import Rules
+from overtrick.rules.scoring import by_side, contracts
 from overtrick.rules.setup import Deal, misdeal
 from overtrick.rules.turns import Phase, first_leader, owed_passes, phase, to_act
 
@@ -18,8 +32,15 @@ _MOST_NOT_HELD = 3
 
 class HandAudit:
     def __init__(
-        self, rules: Rules, number: int, record: HandRecord, withheld: Sequence[bool], into: Verdict
+        self,
+        rules: Rules,
+        number: int,
+        record: HandRecord,
+        withheld: Sequence[bool],
+        into: Verdict,
+        unchecked: Collection[Part],
     ) -> None:
+        self.passes_may_be_missing = Part.PASSES in unchecked
         self.rules, self.record, self.verdict = rules, record, into
         self.inferred = record.cards is None and record.stock is None
         if record.stock is not None and (record.draws or not any(record.cards or ())):
@@ -92,15 +113,60 @@ class HandAudit:
             if any(bid is not None for bid in record.bids):
                 self._find("wrong-phase", "This hand bids itself, so it has no bids.", None)
             return
+        if len(record.bids) < self.rules.players:
+            self._bids_by_side()
+        else:
+            self._bids_by_seat()
+        made = (
+            contracts(self.rules, hand.dealer, record.bids) if self.rules.min_table_bid else [None]
+        )
+        if (
+            self.followed
+            and None not in made
+            and sum(filter(None, made)) < self.rules.min_table_bid
+        ):
+            self._throw_in("The bids are too low")
+        elif record.redeal is not None and not hand.thrown_in:
+            self._find("wrong-phase", "A redeal is called out of the seat's turn.", record.redeal)
+
+    def _throw_in(self, why: str, *later: object) -> None:
+        if any(later) or self.record.plays or self.record.passes or self.record.tricks_won:
+            self._find("wrong-phase", f"{why}, so the hand is thrown in; but it goes on.", None)
+        self.hand.thrown_in, self.followed = True, False
+
+    def _bids_by_side(self) -> None:
+        record, rules = self.record, self.rules
+        seats = 1 if rules.bid_by == "side" else 2
+        least = max(rules.min_contract, seats * (rules.zero_bid == "forbidden"))
+        most = seats * rules.tricks if rules.max_contract is None else rules.max_contract
+        for side, (tricks, blind) in enumerate(zip(record.bids, record.blind, strict=True)):
+            if tricks is None:
+                self.followed = False
+                if record.plays or record.tricks_won:
+                    self._find("wrong-phase", f"The hand goes on without side {side}'s bid.", None)
+            elif not least <= tricks <= most:
+                detail = f"Side {side} bid {tricks}, but a contract is from {least} to {most}."
+                self._find("illegal-bid", detail, None)
+            elif blind and not (self.hand.withheld[side] and tricks >= (rules.blind_bid_min or 99)):
+                self._find("illegal-bid", f"Side {side} could not bid {tricks} blind here.", None)
+
+    def _bids_by_seat(self) -> None:
+        record, hand = self.record, self.hand
         if self.inferred and record.passes:
             self._undo_passes()
         for seat in self.rules.in_turn(hand.dealer):
             tricks, blind = record.bids[seat], record.blind[seat]
+            if tricks is None and record.redeal == seat:
+                hand.withheld[seat] = False
+                if refusal := redeal_refusal(hand, seat):
+                    self._refuse(refusal, "called a redeal", seat)
+                self._throw_in("A redeal is called", record.bids != hand.bids)
+                return
             if tricks is None:
                 self._stop("bid", record.bids != hand.bids, record.passes)
                 return
             # A bid made in the open implies the look before it.
-            hand.withheld[seat] &= blind and not tricks
+            hand.withheld[seat] &= blind and (not tricks or bool(self.rules.blind_bid_min))
             refusal = bid_refusal(hand, seat, tricks, blind)
             # After a partner's illegal bid there may be no legal one, which is no second fault.
             if refusal and open_bids(hand, seat) and self._can_judge_bid(seat, tricks, blind):
@@ -116,7 +182,8 @@ class HandAudit:
         passed_unseen = 0 in self.record.bids and not self.record.passes
         slack = max(rules.nil_pass, rules.blind_nil_pass) if passed_unseen else 0
         if spades - slack <= tricks <= spades + unseen + slack:
-            self.verdict.note("Without the cards, some bids could not be checked against spades.")
+            why = "Without the cards, some bids could not be checked against spades."
+            self.verdict.leave_unchecked(Part.BIDS, why)
             return False
         return True
 
@@ -139,8 +206,17 @@ class HandAudit:
             hand.pass_cards(seat, to, cards)
         if record.passes:
             self.held = list(hand.held)
-        if owed_passes(hand) and self.inferred and not record.passes:
-            self.verdict.note("The passes are not recorded, so they were not checked.")
+        if (
+            owed_passes(hand)
+            and not record.passes
+            and (self.inferred or self.passes_may_be_missing)
+        ):
+            self.verdict.leave_unchecked(Part.PASSES, NO_PASSES)
+            if not self.inferred:
+                hand.held = after_unknown_passes(
+                    hand.held, owed_passes(hand), played_by(self.rules, record)
+                )
+                self.held = list(hand.held)
         elif owed_passes(hand):
             self._stop("pass")
 
@@ -158,7 +234,8 @@ class HandAudit:
                 if not_held <= _MOST_NOT_HELD:
                     self._refuse_play(refusal, seat, card, doubtful=not_held > 0)
                 else:
-                    self.verdict.note(f"Hand {hand.number} strays too far to be judged further.")
+                    why = f"Hand {hand.number} strays too far to be judged further."
+                    self.verdict.leave_unchecked(Part.PLAY, why)
             seat = play_on(hand, seat, card)
         for card in record.plays[whole : whole + 1]:
             self._find("wrong-phase", f"{card} is played after the last trick.", None)
@@ -168,18 +245,18 @@ class HandAudit:
         deed = f"{'played' if hand.trick else 'led'} {card}"
         if refusal.code == "card-not-held":
             deed += ", which was played before" if card in hand.plays + hand.trick else ""
-        elif doubtful and not self._still_refused(seat, card):
+        elif not self._still_refused(seat, card, doubtful):
             return
         elif refusal.code == "must-follow-suit":
             could = names(hand.held[seat] & pack.of_suit[pack.suit[hand.trick[0]]])
             deed = f"reneged: it played {card} while holding {' '.join(could)}"
         self._refuse(refusal, deed, seat, len(hand.winners) + 1)
 
-    def _still_refused(self, seat: int, card: str) -> bool:
-        """A mistyped card leaves the real one in a seat's holding, where it proves nothing."""
-        hand = self.hand
+    def _still_refused(self, seat: int, card: str, doubtful: bool) -> bool:
+        """A card proves nothing if another seat plays it, or if it may have been mistyped."""
+        hand, played = self.hand, played_by(self.rules, self.record)
         held = hand.held[seat]
-        hand.held[seat] &= bits(self.record.plays)
+        hand.held[seat] &= played[seat] if doubtful else played[seat] | ~sum(played)
         refused = play_refusal(hand, seat, card) is not None
         hand.held[seat] = held
         return refused
@@ -189,8 +266,13 @@ class HandAudit:
         if claimed is None:
             return hand.played_out
         if self.record.plays:
-            if claimed != hand.tricks:
-                detail = f"The tricks won are given as {claimed}, but the plays give {hand.tricks}."
+            won = (
+                hand.tricks
+                if len(claimed) == self.rules.players
+                else by_side(self.rules, hand.tricks)
+            )
+            if claimed != won:
+                detail = f"The tricks won are given as {claimed}, but the plays give {won}."
                 self._find("wrong-score", detail, None)
             return hand.played_out
         if sum(claimed) != self.rules.tricks or min(claimed) < 0:
@@ -198,6 +280,6 @@ class HandAudit:
             self._find("wrong-score", detail, None)
             self.followed = False
             return False
-        self.verdict.note("Where only the tricks won are given, the play was not checked.")
-        hand.tricks = list(claimed)
+        why = "Where only the tricks won are given, the play was not checked."
+        self.verdict.leave_unchecked(Part.PLAY, why)
         return True

@@ -14,7 +14,7 @@ from overtrick.eventlog.log import Actor, Log
 from overtrick.eventlog.times import format_time, parse_time
 from overtrick.notation.history import quote
 from overtrick.rules import commands, events
-from overtrick.rules.events import Event, GameCreated, OnTimeout
+from overtrick.rules.events import ANYTHING, Event, GameCreated, OnTimeout
 from overtrick.rules.judging import judge
 from overtrick.rules.legality import Refusal
 from overtrick.rules.options import FORMAT_1_OPTIONS
@@ -102,12 +102,14 @@ def _check_first(event: Event, stored: Json) -> GameCreated:
             event.scores,
             event.bags,
             deals,
+            event.sets or None,
             rules.revision,
         )
     except InvalidSetup as error:
         raise BadEvent("wrong-event", f"No game can be set up like this. {error}") from None
-    if len(event.bots) != rules.players or event.scripted != bool(deals):
-        raise BadEvent("wrong-event", "The set-up is wrong: its bots or its script do not fit.")
+    has_sets = bool(event.sets) == bool(rules.max_sets)
+    if len(event.bots) != rules.players or event.scripted != bool(deals) or not has_sets:
+        raise BadEvent("wrong-event", "The set-up is wrong: its bots, script or sets do not fit.")
     return event
 
 
@@ -172,7 +174,7 @@ def _check_actor(log: Log, command: commands.Command, actor: Any, at: Millis) ->
     seat = getattr(command, "seat", None)
     if command == commands.CallOff(commands.Reason.EXPIRED):
         allowed = actor == Actor.REFEREE
-    elif seat is None:
+    elif seat is None or isinstance(command, commands.ChangePlayer):
         allowed = actor == Actor.PLATFORM
     elif actor == Actor.BOT:
         allowed = isinstance(command, commands.Move) and log.game.bots[seat] is not None
@@ -180,9 +182,12 @@ def _check_actor(log: Log, command: commands.Command, actor: Any, at: Millis) ->
         clock = log.clock
         if clock is None or clock.deadline is None or at < clock.deadline:
             raise BadEvent("wrong-time", f"Seat {seat} was timed out with time left.", seat)
-        does: Any = _ON_TIMEOUT[clock.settings.on_timeout]
+        does: Any = _ON_TIMEOUT[clock.on_timeout()]
         allowed = seat == log.game.to_act and isinstance(command, does)
+        allowed &= not isinstance(command, commands.Claim | commands.Redeal)
+    elif actor == Actor.SEAT:
+        allowed = (log.created.seats_may or ANYTHING).allows(command)
     else:
-        allowed = actor in (Actor.SEAT, Actor.PLATFORM)
+        allowed = actor == Actor.PLATFORM
     if not allowed:
         raise BadEvent("wrong-actor", f"Its actor, {quote(actor)}, could not have done this.", seat)

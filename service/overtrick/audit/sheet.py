@@ -3,22 +3,44 @@
 from collections.abc import Iterator
 
 from overtrick.audit.history import describe_end
-from overtrick.audit.verdict import Finding, Verdict
-from overtrick.notation.text_writer import bid_word
+from overtrick.audit.verdict import Checked, Finding, HandReport, Verdict
+from overtrick.notation.history import Part
+from overtrick.notation.words import bid_words
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import count
 
+_VALID = {
+    Checked.SIGNED_BUNDLE: "Valid. This is a signed bundle: its signature, deals and moves hold.",
+    Checked.UNSIGNED_BUNDLE: "No finding, but this bundle's signature is UNCHECKED: give --keys.",
+    Checked.HISTORY: "Valid. This is a history: its moves and scores hold, but nobody signed it.",
+    Checked.SCORE_SHEET: "Valid. This is a sheet of scores alone: the play is not in it.",
+}
+_GOES_WITHOUT_SAYING = {Checked.UNSIGNED_BUNDLE: Part.SIGNATURE, Checked.SCORE_SHEET: Part.PLAY}
 
-def score_sheet(verdict: Verdict) -> str:
+
+def headline(verdict: Verdict) -> str:
+    if not verdict.valid:
+        return f"NOT VALID: {count(len(verdict.findings), 'finding')}."
+    parts = [
+        part for part in verdict.unchecked if part != _GOES_WITHOUT_SAYING.get(verdict.checked)
+    ]
+    if parts and verdict.checked in (Checked.HISTORY, Checked.SCORE_SHEET):
+        kind = verdict.checked.replace("_", " ")
+        return f"No finding, but this {kind} is partly UNCHECKED: its {', '.join(parts)}."
+    return _VALID[verdict.checked]
+
+
+def score_sheet(verdict: Verdict, last_line: str | None = None) -> str:
     lines = list(_table(verdict, verdict.rules)) if verdict.rules and verdict.hands else []
+    lines += [line for report in verdict.hands for line in _rulings(report)]
     if verdict.result:
         lines.append(f"Result: {describe_end(verdict.result)}.")
     lines += [f"Note: {note}" for note in verdict.notes]
-    if verdict.hands and not verdict.result and not any(h.record.totals for h in verdict.hands):
-        lines.append("Note: No totals are claimed, so none were compared.")
+    if verdict.totals and verdict.hands and not verdict.result:
+        if not any(hand.record.totals for hand in verdict.hands):
+            lines.append("Note: No totals are claimed, so none were compared.")
     lines += map(describe_finding, verdict.findings)
-    found = count(len(verdict.findings), "finding")
-    return "\n".join([*lines, "Valid." if verdict.valid else f"NOT VALID: {found}."])
+    return "\n".join([*lines, last_line or headline(verdict)])
 
 
 def describe_finding(finding: Finding) -> str:
@@ -26,24 +48,37 @@ def describe_finding(finding: Finding) -> str:
     return f"{place}{finding.detail} [{finding.code}]"
 
 
+def _rulings(report: HandReport) -> Iterator[str]:
+    record, hand = report.record, f"Hand {report.played.number}:"
+    for seat in record.substituted:
+        yield f"{hand} another player took seat {seat}."
+    for each in record.adjustments:
+        yield f"{hand} side {each.side} was adjusted by {each.points:+} ({each.reason})."
+    if record.time_called:
+        yield f"{hand} time was called."
+
+
 def _table(verdict: Verdict, rules: Rules) -> Iterator[str]:
     rows = [["Hand", "Side", "Seats", "Bids", "Tricks", "Points", "Total", "Bags", "How"]]
+    sides, unscored = (
+        len(rules.sides),
+        "unchecked" if Part.SCORE in verdict.unchecked else "unfinished",
+    )
     for report in verdict.hands:
-        hand, record = report.played, report.record
+        hand, bids = report.played, bid_words(rules, report.record)
         for side, seats in enumerate(rules.sides):
-            row = [
-                "" if side else str(hand.number),
-                str(side),
-                "+".join(map(str, seats)),
-                "+".join(bid_word(rules, record.bids[s], record.blind[s]) for s in seats),
-                "+".join(str(hand.tricks[seat]) for seat in seats),
-            ]
+            said = bids[side::sides]
+            if rules.bid_by == "side" and len(said) > 1:
+                hint, contract = said if rules.gives_hint(side, hand.dealer) else said[::-1]
+                said = [f"({hint}) {contract}"]
+            row = ["" if side else str(hand.number), str(side), "+".join(map(str, seats))]
+            row += ["+".join(said), "+".join(map(str, report.tricks[side::sides]))]
             if report.score:
                 score = report.score[side]
                 how = ", ".join(f"{n.rule.replace('_', ' ')} {n.points:+}" for n in score.lines)
                 rows.append([*row, f"{score.points:+}", str(score.total), str(score.bags), how])
             else:
-                rows.append([*row, "", "", "", "unfinished"])
+                rows.append([*row, "", "", "", "thrown in" if hand.thrown_in else unscored])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for *figures, how in rows:
         yield "  ".join([*map(str.rjust, figures, widths), how]).rstrip()

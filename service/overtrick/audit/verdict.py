@@ -1,11 +1,12 @@
 """What the auditor concludes."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from overtrick.aliases import Json
 from overtrick.eventlog.codec import encode
-from overtrick.notation.history import HandRecord
+from overtrick.notation.history import HandRecord, Part, Players
 from overtrick.projections.game import tricks_view
 from overtrick.rules.cards import names
 from overtrick.rules.events import GameEnded
@@ -27,12 +28,30 @@ class Finding(NamedTuple):
         return ", ".join(f"{name} {n}" for name, n in parts.items() if n is not None)
 
 
+class Checked(StrEnum):
+    """What kind of record a verdict is about, and so how much it says."""
+
+    SIGNED_BUNDLE = "signed_bundle"
+    UNSIGNED_BUNDLE = "unsigned_bundle"
+    HISTORY = "history"
+    SCORE_SHEET = "score_sheet"
+
+
 class HandReport(NamedTuple):
     record: HandRecord
     played: Hand
     held: list[int]
     """By seat, the cards held when play began, as far as they are known."""
     score: tuple[SideScore, ...] | None
+
+    @property
+    def tricks(self) -> list[int]:
+        """By seat, unless the record has them by side."""
+        return (
+            self.played.tricks
+            if self.record.plays
+            else self.record.tricks_won or self.played.tricks
+        )
 
     def to_json(self) -> Json:
         record, score = self.record, self.score
@@ -43,7 +62,9 @@ class HandReport(NamedTuple):
             "held": [names(cards) for cards in self.held],
             "bids": record.bids,
             "blind": record.blind,
-            "tricks": self.played.tricks,
+            "tricks": self.tricks,
+            "thrown_in": self.played.thrown_in,
+            "adjustments": [encode(each) for each in record.adjustments],
             "played": tricks_view(self.played),
             "points": score and [side.points for side in score],
             "sides": score and [encode(side) for side in score],
@@ -60,6 +81,9 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     hands: list[HandReport] = field(default_factory=list)
     result: GameEnded | None = None
+    checked: Checked = Checked.HISTORY
+    unchecked: dict[Part, str] = field(default_factory=dict)
+    players: Players | None = None
 
     @property
     def valid(self) -> bool:
@@ -69,9 +93,16 @@ class Verdict:
         if text not in self.notes:
             self.notes.append(text)
 
+    def leave_unchecked(self, part: Part, why: str) -> None:
+        self.unchecked.setdefault(part, why)
+        self.note(why)
+
     def to_json(self) -> Json:
         return {
             "valid": self.valid,
+            "checked": self.checked,
+            "unchecked": [{"part": part, "why": why} for part, why in self.unchecked.items()],
+            "players": self.players,
             "findings": [finding._asdict() for finding in self.findings],
             "notes": self.notes,
             "variant": self.variant,

@@ -2,6 +2,7 @@
 
 from overtrick.aliases import Json
 from overtrick.rules.cards import SUITS
+from overtrick.rules.scoring import contract_line
 from overtrick.rules.variants import shared_rules
 
 
@@ -14,6 +15,10 @@ class Knowledge:
         self.side = rules.side_of(self.seat)
         self.sides: list[Json] = view["sides"]
         self.bids: list[int | None] = [seat["bid"] for seat in view["seats"]]
+        self.blind: list[bool] = [seat["blind"] for seat in view["seats"]]
+        self.hand: int = view["hand"]
+        self.dealer: int = view["dealer"]
+        self.time_called: bool = view["time_called"]
         self.won: list[int] = [seat["tricks"] for seat in view["seats"]]
         self.cards = self.by_rank(view["seats"][self.seat]["cards"] or [])
         self.trick: list[str] = [play["card"] for play in view["trick"]]
@@ -60,6 +65,28 @@ class Knowledge:
         helps = self.rules.failed_nil_tricks == "contract"
         seats = [s for s in self.rules.sides[side] if helps or not self.rules.is_nil(self.bids[s])]
         return int(contract) - sum(self.won[seat] for seat in seats)
+
+    def total_if_made(self, side: int) -> int | None:
+        """If it takes just its contract and its nils go on as they have; None until it has bid."""
+        contract = self.sides[side]["contract"]
+        if contract is None:
+            return None
+        seats = [seat for seat in self.rules.sides[side] if self.rules.is_nil(self.bids[seat])]
+        stakes = [self.nil_stake(seat) * (-1 if self.won[seat] else 1) for seat in seats]
+        return int(self.sides[side]["score"] + self.worth(contract) + sum(stakes))
+
+    def nil_stake(self, seat: int) -> int:
+        return self.rules.blind_nil_points if self.blind[seat] else self.rules.nil_points
+
+    def worth(self, contract: int) -> int:
+        return contract_line(self.rules, contract, contract).points
+
+    def total_to_beat(self) -> int | None:
+        """The best rival's total if it makes its contract, where that would end the game."""
+        rivals = [self.total_if_made(side) for side in range(len(self.sides)) if side != self.side]
+        best = max((total for total in rivals if total is not None), default=None)
+        is_last = self.time_called or self.hand >= self.rules.max_hands
+        return best if best is not None and (is_last or best >= self.rules.target) else None
 
     def may_ruff(self, seat: int, suit: str) -> bool:
         """Whether the seat is likely to be out of the suit, and to hold a spade."""

@@ -44,7 +44,9 @@ def _wants_tricks(known: Knowledge, need: int) -> bool:
     bag_cost = -rules.bag_points + (rules.bag_penalty / rules.bag_limit if rules.bag_limit else 0)
     if bag_cost <= 0:
         return True
-    ours = known.sides[known.side]
+    ours, rival = known.sides[known.side], known.total_to_beat()
+    if rival is not None and (need > left or rival >= (known.total_if_made(known.side) or 0)):
+        return True  # Bags no longer matter: only setting them, or passing them, saves the game.
     if rules.bag_limit and need <= 0 and ours["bags"] - need + left < rules.bag_limit:
         if ours["score"] + 10 * ours["contract"] >= rules.target:
             return True  # The last hand, and the limit is out of reach.
@@ -153,6 +155,11 @@ def _duck(known: Knowledge, legal: list[str]) -> str:
     return max(losers, key=trouble)
 
 
+def _forces_partner_over(known: Knowledge, card: str) -> float:
+    """Roughly, the chance that the partner holds a higher card of the suit, and no lower one."""
+    return float((2 / 3) ** known.below(card) * (1 - (2 / 3) ** known.above(card)))
+
+
 def _cover(known: Knowledge, legal: list[str], pressed: bool) -> str | None:
     """Keeps the partner's nil safe. None leaves the choice to the contract."""
     if not known.trick:
@@ -161,7 +168,9 @@ def _cover(known: Knowledge, legal: list[str], pressed: bool) -> str | None:
             return min(sure, key=known.is_spade)
         if safe := [card for card in legal if known.pack.suit[card] in voids]:
             return safe[0]
-        return min(legal, key=lambda card: (known.above(card), known.is_spade(card)))
+        return min(
+            legal, key=lambda card: (_forces_partner_over(known, card), known.is_spade(card))
+        )
     seat, card = _winning(known)
     beaters = _beaters(known, legal)
     if not beaters:
@@ -171,10 +180,11 @@ def _cover(known: Knowledge, legal: list[str], pressed: bool) -> str | None:
     if known.partner in known.after:
         led = known.pack.suit[known.trick[0]]
         at_risk = known.pack.suit[card] == led and led not in known.void[known.partner]
-        if at_risk and known.above(card) > 1:
+        if at_risk and known.above(card):
             if known.pack.suit[beaters[0]] != led:
                 return beaters[0]
-            return next(c for c in beaters if known.above(c) == known.above(beaters[-1]))
+            if known.above(beaters[-1]) < known.above(card):
+                return next(c for c in beaters if known.above(c) == known.above(beaters[-1]))
     # The nil is safe on this trick, so high cards are kept for the next unless they are needed.
     return None if pressed or known.needs(known.side) > 0 else _cheapest(known, legal)
 

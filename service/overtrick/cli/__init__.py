@@ -1,14 +1,14 @@
 """The `overtrick` command.
 
 Commands import the service's packages when they run, not here: `serve` must fork before psycopg
-is loaded, and `verify` and `audit` should start quickly and need no database.
+is loaded, and the offline commands should start quickly and need no database.
 """
 
 import signal
 
 import click
 
-from overtrick.cli import audit, check, demo, keys, serve, signing_key, verify
+from overtrick.cli import archive, audit, check, demo, keys, serve, signing_key, verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -21,6 +21,6 @@ def main() -> None:
 
 for _command in (
     *(serve.serve, serve.migrate, serve.worker, keys.keys, signing_key.signing_key),
-    *(demo.demo, verify.verify, audit.audit, check.check),
+    *(demo.demo, verify.verify, audit.audit, check.check, archive.archive),
 ):
     main.add_command(_command)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from overtrick.cli.environment import connected, load_key_file, open_environment
-from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
+from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable, progress
 
 
 @click.command()
@@ -17,14 +17,14 @@ def check(rebuild: bool) -> None:
     """
     from tqdm import tqdm
 
-    from overtrick.app.checking import check_game
+    from overtrick.app.checking import check_game, check_ledger
     from overtrick.audit.sheet import describe_finding
     from overtrick.eventlog.signing import public_keys
-    from overtrick.postgres import inspection
+    from overtrick.postgres import inspection, results
     from overtrick.rules.scoring import count
     from overtrick.rules.variants import NewerFormat
 
-    games = faults = rebuilt = 0
+    games = faults = rebuilt = archived = 0
     worst = VALID
 
     def report(text: str, code: int = FINDING) -> None:
@@ -35,20 +35,26 @@ def check(rebuild: bool) -> None:
     with open_environment() as env, connected(env) as db:
         keys = public_keys(load_key_file(env.settings.signing_key_file).jwks())
         total = inspection.count_games(db)
-        for game_id in tqdm(inspection.game_ids(db), total=total, unit="game", disable=None):
+        for game_id in progress(inspection.game_ids(db), "game", total):
             games += 1
             try:
                 checked = check_game(db, keys, game_id, rebuild)
             except NewerFormat as error:
                 report(f"Game {game_id}: {error}.", UNREADABLE)
                 continue
-            rebuilt += checked.rebuilt
+            rebuilt, archived = rebuilt + checked.rebuilt, archived + checked.is_archived
             for finding in checked.findings:
                 report(f"Game {game_id}: {describe_finding(finding)}")
         for game_id in inspection.logs_without_games(db):
             report(f"Game {game_id}: its log is there, but its row and its secret are gone.")
-        for tenant in inspection.tenants_with_gaps(db):
-            report(f"Tenant {tenant}: a result is missing from its feed.")
+        for game_id in inspection.results_without_games(db):
+            report(f"Game {game_id}: its result is there, but the game is gone. [cut-off]")
+        for ledger in results.ledgers(db):
+            for finding in check_ledger(db, ledger):
+                detail = describe_finding(finding)
+                report(f"Tenant {ledger.tenant}: a result is missing from its feed. {detail}")
+    if archived:
+        click.echo(f"Of {count(archived, 'archived game')}, only the results are here to check.")
     summary = f"Checked {count(games, 'game')}: {count(faults, 'finding')}"
     click.echo(f"{summary}, {rebuilt} rebuilt." if rebuild else f"{summary}.")
     sys.exit(worst)

@@ -1,7 +1,14 @@
-"""Exit codes, and text that is safe to print."""
+"""Exit codes, progress, and text that is safe to print."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+T = TypeVar("T")
 VALID, FINDING, UNREADABLE = 0, 1, 2
 
 
@@ -17,3 +24,10 @@ class Failure(click.ClickException):
 def printable(text: object) -> str:
     """With control characters escaped, so that a file's name cannot drive the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def progress(items: Iterable[T], unit: str, total: int | None = None) -> "tqdm[T]":
+    """A bar on standard error, if that is a terminal. Print through its `write`."""
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit=unit, disable=None)

@@ -1,17 +1,23 @@
-"""Verifying one bundle, offline."""
+"""Verifying bundles, offline."""
 
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice
+from typing import Any
 
 import click
 import orjson
 
+from overtrick.audit.bundle import Trust, verify_bundle
+from overtrick.audit.sheet import score_sheet
+from overtrick.audit.verdict import Verdict
+from overtrick.cli import inputs
+from overtrick.cli.parallel import pieces_of
 from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, printable
-
-if TYPE_CHECKING:
-    from overtrick.audit.bundle import Trust
-    from overtrick.audit.verdict import Verdict
+from overtrick.cli.verify_many import read_saved, verify_many
+from overtrick.eventlog.signing import BadKeys
+from overtrick.notation.history import Unreadable
+from overtrick.notation.lines import MAX_VERIFIED
 
 _HASH = "[0-9a-fA-F]{64}"
 
@@ -29,40 +35,51 @@ def _seen(context: Any, option: Any, values: tuple[str, ...]) -> list[tuple[int,
 
 
 @click.command()
-@click.argument("bundle")
-@click.option("--keys", metavar="JWKS", help="A saved copy of /.well-known/jwks.json.")
+@click.argument("bundle", nargs=-1, required=True, metavar="FILE...")
+@inputs.keys
 @click.option("--unsigned", is_flag=True, help="Go without the signature, which proves far less.")
 @click.option("--commitment", metavar="HEX", callback=_commitment, help="As saved before play.")
 @click.option("--seen", metavar="SEQ:HASH", multiple=True, callback=_seen, help="As saved in play.")
+@click.option("--complete", is_flag=True, help="Require an unbroken run of each tenant's ledger.")
+@click.option(
+    "--saved", metavar="FILE", help="Results that must be among them, a JWS on each line."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
 def verify(
-    bundle: str,
+    bundle: tuple[str, ...],
     keys: str | None,
     unsigned: bool,
     commitment: str | None,
     seen: list[tuple[int, str]],
+    complete: bool,
+    saved: str | None,
     as_json: bool,
 ) -> None:
-    """Check a game's bundle, with no server: its chain, deals, moves, scores and signature.
+    """Check bundles, with no server: their chains, deals, moves, scores, players and signatures.
 
-    Exits 0 if it is valid, 1 on a finding, and 2 if it cannot be read.
+    Exits 0 if all are valid, 1 on a finding, and 2 if anything cannot be read.
     """
-    from overtrick.audit.bundle import Trust, verify_bundle
-    from overtrick.eventlog.signing import BadKeys, public_keys
-    from overtrick.notation.history import Unreadable
-
     if (keys is None) != unsigned:
         raise click.UsageError(
             "Give either --keys, or --unsigned to go without. Whoever has a bundle can chain it "
             "again, so only the signature shows that it is the operator's."
         )
-    reading = keys
+    if complete and unsigned:
+        raise click.UsageError("--complete needs --keys: anyone can write an unsigned ledger.")
+    reading, pieces = keys, pieces_of(bundle, MAX_VERIFIED)
     try:
-        trust = Trust(None if keys is None else public_keys(_read_json(keys)), commitment, seen)
-        reading = bundle
-        verdict = verify_bundle(_read_json(bundle), trust)
-    except (Unreadable, BadKeys, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
+        jwks = inputs.read_jwks(keys)
+        reading, first = saved, list(islice(pieces, 2))
+        if len(first) > 1 or complete or saved:
+            if commitment or seen:
+                raise click.UsageError("--commitment and --seen are for one bundle alone.")
+            kept = read_saved(saved) if saved else []
+            sys.exit(verify_many(chain(first, pieces), jwks, complete, kept, as_json))
+        reading, trust = bundle[0], Trust(inputs.trust_in(jwks).keys, commitment, seen)
+        verdict = verify_bundle(inputs.document_of(first[0][1]), trust)
+    except (Unreadable, BadKeys) as error:
+        cause = str(error)
+        cause = cause.capitalize() if cause.startswith("no such file") else cause
         if as_json:
             click.echo(orjson.dumps({"file": printable(reading), "error": printable(cause)}))
         click.echo(printable(f"Cannot read {reading}: {cause}."), err=True)
@@ -71,31 +88,11 @@ def verify(
     sys.exit(VALID if verdict.valid else FINDING)
 
 
-def describe(verdict: "Verdict", trust: "Trust") -> str:
-    from overtrick.audit.sheet import score_sheet
-
+def describe(verdict: Verdict, trust: Trust) -> str:
     if not verdict.valid:
         return score_sheet(verdict)
     checked = "commitment, chain, deals, moves, scores" + (" and signature" if trust.keys else "")
     saved = ["commitment"] if trust.commitment else []
     saved += [f"hash of event {seq}" for seq, _ in trust.seen]
     matches = "".join(f"\nThe saved {each} matches." for each in saved)
-    return f"{score_sheet(verdict)} Verified: the {checked}.{matches}"
-
-
-def _read_json(path: str) -> Any:
-    from overtrick.notation import json_form
-    from overtrick.notation.history import Unreadable
-    from overtrick.notation.reading import read_pieces
-
-    with click.open_file(path, "rb") as file:
-        pieces = read_pieces(file)  # type: ignore[arg-type]
-        piece = next(pieces)
-        if isinstance(piece, Unreadable) and piece.line != 1:
-            raise piece
-        if isinstance(piece, Unreadable) or piece.form != "json":
-            raise Unreadable(None, "it is not JSON")
-        document = json_form.parse(piece.text, piece.line)
-        if more := next(pieces, None):
-            raise Unreadable(more.line, "there is more after the first JSON document")
-        return document
+    return score_sheet(verdict, f"Valid. Verified: the {checked}.{matches}")

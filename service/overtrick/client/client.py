@@ -103,6 +103,12 @@ class Client:
     ) -> Answer:
         return self.command(game_id, "passes", cards=list(cards), **options)
 
+    def claim(self, game_id: str, **options: Unpack[CommandOptions]) -> Answer:
+        return self.command(game_id, "claims", **options)
+
+    def redeal(self, game_id: str, **options: Unpack[CommandOptions]) -> Answer:
+        return self.command(game_id, "redeals", **options)
+
     def me(self) -> Json:
         """What the credential is. A token's has its `game` and `seat`."""
         return cast(Json, self.request("GET", "/v1/me"))

@@ -1,6 +1,6 @@
 """The types of the main answers. They are plain dicts, and may hold more than is listed here."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from overtrick.aliases import Json
 
@@ -13,6 +13,9 @@ Legal = TypedDict(
         "look": bool,
         "blind_nil": bool,
         "pass": int,
+        "blind_bids": list[int],
+        "claim": bool,
+        "redeal": bool,
     },
 )
 
@@ -42,6 +45,7 @@ class Side(TypedDict):
     score: int
     bags: int
     contract: int | None
+    sets: int | None
 
 
 class Play(TypedDict):
@@ -81,6 +85,8 @@ class Game(TypedDict):
     to_act: int | None
     deadline: str | None
     clock: Json | None
+    seats_may: dict[str, bool]
+    time_called: bool
     spades_broken: bool
     seats: list[Seat]
     sides: list[Side]
@@ -116,3 +122,6 @@ class Result(Outcome):
     jws: str
     external_ref: str | None
     players: list[str | None]
+    position: NotRequired[int]
+    previous: NotRequired[str]
+    seats: NotRequired[list[Json]]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -49,7 +50,7 @@ class Transport:
             headers["Content-Type"], body = "application/json", json.dumps(body).encode()
         timeout = self._timeout + wait
         response = self._open(method, path, headers, repeatable, body=body, timeout=timeout)
-        if "json" in response.headers.get("Content-Type", "") and response.data:
+        if re.search("[/+]json", response.headers.get("Content-Type", "")) and response.data:
             return response.json()
         return response.data.decode(errors="replace") or None
 

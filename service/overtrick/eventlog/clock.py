@@ -2,7 +2,7 @@
 
 from overtrick.aliases import Millis
 from overtrick.rules.copying import Copyable
-from overtrick.rules.events import ClockSettings, Event, HandDealt
+from overtrick.rules.events import CardsSeen, ClockSettings, Event, HandDealt, OnTimeout
 from overtrick.rules.game import Game, Status
 
 
@@ -12,6 +12,7 @@ class Clock(Copyable):
     def __init__(self, settings: ClockSettings, seats: int) -> None:
         self.settings = settings
         self.banks = [settings.bank_seconds * 1000] * seats
+        self.timeouts = [0] * seats if settings.max_timeouts else []
         self.deadline: Millis | None = None
         self._seat = 0
         self._turn: tuple[int, int] | None = None
@@ -21,13 +22,23 @@ class Clock(Copyable):
         """When the seat to act starts to spend its bank."""
         return None if self.deadline is None else self.deadline - self.banks[self._seat]
 
-    def follow(self, game: Game, event: Event, at: Millis, excused: Millis) -> None:
+    def on_timeout(self) -> OnTimeout:
+        """What happens if the seat to act runs out of time."""
+        most = self.settings.max_timeouts
+        is_last = most and self.timeouts[self._seat] + 1 >= most
+        return OnTimeout.FORFEIT if is_last else self.settings.on_timeout
+
+    def follow(
+        self, game: Game, event: Event, at: Millis, excused: Millis, timed_out: bool
+    ) -> None:
         """Takes in an event that `game` has just applied."""
+        if timed_out and self.timeouts and not isinstance(event, CardsSeen):
+            self.timeouts[self._seat] += 1
         if self.deadline is not None:
             self._left = max(0, self.deadline + excused - at)
             self.banks[self._seat] = min(self.banks[self._seat], self._left)
         if isinstance(event, HandDealt) and event.banks_ms:
-            self.banks = list(event.banks_ms)
+            self.banks, self.timeouts = list(event.banks_ms), list(event.timeouts)
         seat = game.to_act
         if seat is None or game.status is not Status.ACTIVE:
             self.deadline = None

@@ -53,12 +53,12 @@ class Log(Copyable):
         """Takes in a stored event that has been decoded."""
         if stored["seq"] != self.seq + 1 and not isinstance(event, HandDealt):
             raise ValueError(f"event {self.seq + 1} is missing")
-        self._fold(event, parse_time(stored["at"]), stored.get("excused_ms", 0))
+        self._fold(event, stored["actor"], parse_time(stored["at"]), stored.get("excused_ms", 0))
         self.seq, self.hash = stored["seq"], bytes.fromhex(stored["hash"])
 
     def write(self, event: Event, actor: Actor, at: Millis, excused: Millis = 0) -> Json:
         """`excused` is how long an outage has kept the seat to act waiting."""
-        self._fold(event, max(at, self.at), excused)
+        self._fold(event, actor, max(at, self.at), excused)
         self.seq += 1
         stored = {
             "game": self.game_id,
@@ -85,17 +85,18 @@ class Log(Copyable):
     def owed(self) -> Event | None:
         event = next_automatic_event(self.game, self._shuffle)
         if self.clock and isinstance(event, HandDealt):
-            return replace(event, banks_ms=tuple(self.clock.banks))
+            clock = self.clock
+            return replace(event, banks_ms=tuple(clock.banks), timeouts=tuple(clock.timeouts))
         return event
 
     def _shuffle(self, hand: int) -> list[str]:
         return shuffled(self.game.rules.pack.cards, self.secret, hand, self.game.entropy)
 
-    def _fold(self, event: Event, at: Millis, excused: Millis) -> None:
+    def _fold(self, event: Event, actor: str, at: Millis, excused: Millis) -> None:
         self.at = at
         if event is self.created:
             self.created_at = at
             return
         self.game.apply(event)
         if self.clock:
-            self.clock.follow(self.game, event, at, excused)
+            self.clock.follow(self.game, event, at, excused, actor == Actor.TIMEOUT)

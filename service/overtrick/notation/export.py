@@ -1,31 +1,42 @@
 """A game's log as a hand history."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from overtrick.aliases import Json
 from overtrick.eventlog import codec
+from overtrick.eventlog.log import Actor
+from overtrick.eventlog.players import Seating, players_at
 from overtrick.notation.history import HandRecord, History
 from overtrick.rules import events
 from overtrick.rules.cards import bits, names
 
 
-def history_of(stored: Iterable[Json]) -> History:
+def history_of(stored: Iterable[Json], seatings: Sequence[Seating] = ()) -> History:
     """`stored` is a log, or the start of one, that is ours or has been verified."""
-    created, *later = map(codec.decode, stored)
+    later = iter(stored)
+    created = codec.decode(next(later))
     assert isinstance(created, events.GameCreated)
     setup = created.setup()
-    history = History(setup.variant, setup.rules, setup.scores, setup.bags, [])
+    history = History(setup.variant, setup.rules, setup.scores, setup.bags, [], sets=setup.sets)
     seats = setup.rules.players
-    for event in later:
+    at_the_end = players_at(seatings, seats)
+    history.players = at_the_end if any(each.player for each in seatings) else None
+    for each in later:
+        event = codec.decode(each)
         if isinstance(event, events.HandDealt):
             cards = [list(held) for held in event.cards]
             hand = HandRecord(event.dealer, [None] * seats, [], [False] * seats, cards)
             hand.stock = list(event.stock) if event.stock else None
+            if (at_the_deal := players_at(seatings, seats, each["seq"])) != at_the_end:
+                hand.players = at_the_deal
             history.hands.append(hand)
         elif isinstance(event, events.GameEnded):
             history.result = event
         elif history.hands:
-            _record(history.hands[-1], event, setup.rules.first_lead == "two_of_clubs")
+            hand, seat = history.hands[-1], each["data"].get("seat")
+            _record(hand, event, setup.rules.first_lead == "two_of_clubs")
+            if each["actor"] in (Actor.BOT, Actor.TIMEOUT) and seat not in hand.automated:
+                hand.automated.append(seat)
     return history
 
 
@@ -44,3 +55,11 @@ def _record(hand: HandRecord, event: events.Event, name_leader: bool) -> None:
             hand.passes.append(list(cards))
         case events.HandScored(sides=sides):
             hand.totals = [side.total for side in sides]
+        case events.HandThrownIn(seat=seat):
+            hand.redeal = seat
+        case events.ScoreAdjusted():
+            hand.adjustments.append(event)
+        case events.TimeCalled(finish_hand):
+            hand.time_called |= finish_hand
+        case events.PlayerChanged(seat) if seat not in hand.substituted:
+            hand.substituted.append(seat)

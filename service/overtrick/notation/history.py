@@ -1,9 +1,11 @@
 """A hand history, as read. Every form is parsed into this, and written from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from overtrick.rules.events import GameEnded
+from overtrick.rules.events import GameEnded, ScoreAdjusted
 from overtrick.rules.options import Rules
 
 Path = tuple[str | int, ...]
@@ -30,8 +32,38 @@ def quote(value: Any) -> str:
     return repr(value if len(value) <= 40 else f"{value[:40]}...")
 
 
+class Part(StrEnum):
+    """Of a record, that a verdict may have to leave unchecked."""
+
+    DEAL = "deal"
+    BIDS = "bids"
+    PASSES = "passes"
+    LEADS = "leads"
+    PLAY = "play"
+    SCORE = "score"
+    SIGNATURE = "signature"
+    PLAYERS = "players"
+
+
+EVERYTHING = (Part.DEAL, Part.BIDS, Part.PASSES, Part.LEADS, Part.PLAY, Part.SCORE)
+NO_PASSES = "The passes are not recorded, so they were not checked."
+Players = list[str | None]
+
+
+class Supplied(NamedTuple):
+    """Rules from outside a file, for whatever the file does not state."""
+
+    variant: str | None = None
+    rules: Mapping[str, Any] = {}
+
+
+NOTHING_SUPPLIED = Supplied()
+
+
 @dataclass(slots=True)
 class HandRecord:
+    """With partnerships, `bids` and `blind`, or `tricks_won`, may be by side."""
+
     dealer: int
     bids: list[int | None]
     plays: list[str]
@@ -43,6 +75,14 @@ class HandRecord:
     leader: int | None = None
     tricks_won: list[int] | None = None
     totals: list[int] | None = None
+    redeal: int | None = None
+    adjustments: list[ScoreAdjusted] = field(default_factory=list)
+    time_called: bool = False
+    substituted: list[int] = field(default_factory=list)
+    players: Players | None = None
+    """At the deal, if they are not the history's."""
+    automated: list[int] = field(default_factory=list, compare=False)
+    """The seats for which a bot or a timeout made a move."""
 
 
 @dataclass(slots=True)
@@ -54,4 +94,14 @@ class History:
     hands: list[HandRecord]
     first_hand: int = 1
     result: GameEnded | None = None
+    sets: tuple[int, ...] = ()
+    players: Players | None = None
     notes: list[str] = field(default_factory=list)
+    unchecked: dict[Part, str] = field(default_factory=dict)
+    """What cannot be judged, each with the reason."""
+    other_readings: list[tuple[str, "History"]] = field(default_factory=list)
+    """What the record may also mean, and why. Only what holds in every reading is reported."""
+
+    def leave_unchecked(self, why: str, *parts: Part) -> None:
+        for part in parts:
+            self.unchecked.setdefault(part, why)

@@ -1,4 +1,4 @@
-"""The JSON form: finding documents among lines, parsing them, and writing a history."""
+"""The JSON form: finding documents among lines, and parsing them."""
 
 import json
 import re
@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from overtrick.aliases import Json
-from overtrick.eventlog.codec import encode
 from overtrick.notation import words
-from overtrick.notation.history import HandRecord, History, Path, Unreadable, quote
-from overtrick.notation.lines import MAX_CHARACTERS, TOO_LONG, Line
+from overtrick.notation.history import Path, Unreadable, quote
+from overtrick.notation.lines import Line, too_long
 
-MAX_VALUES = 1_000_000
-"""Bounds the memory of a parsed document. A bundle of 500 hands has about 550,000."""
+_CHARACTERS_A_VALUE = 16
+"""With the limit on characters, this bounds the memory of a parsed document."""
 
 _START = re.compile(r'\{|\[\s*(\{|\]|$)|.*"(hands|plays)"\s*:', re.IGNORECASE)
 _GAP = re.compile(r"[\s,:]*")
@@ -29,9 +28,9 @@ def starts(line: str) -> bool:
     return _START.match(line) is not None
 
 
-def documents(lines: Iterable[Line]) -> Iterator[Line | Unreadable]:
+def documents(lines: Iterable[Line], most: int) -> Iterator[Line | Unreadable]:
     """Each history's first line and text, from JSON Lines, indented documents or arrays of them."""
-    rest = iter(lines)
+    rest = ((number, line.strip()) for number, line in lines)
     number, text = next(rest)
     text, at, open_arrays = text.replace("\xa0", " ") + "\n", 0, 0
     while True:
@@ -39,8 +38,8 @@ def documents(lines: Iterable[Line]) -> Iterator[Line | Unreadable]:
         open_arrays += text.count("[", at, start) - text.count("]", at, start)
         number, at = number + text.count("\n", at, start), start
         end = _end_of_document(text, at)
-        if end is None and len(text) - at > MAX_CHARACTERS:
-            yield Unreadable(number, f"{TOO_LONG}, so the rest of the file was not read")
+        if end is None and len(text) - at > most:
+            yield Unreadable(number, f"{too_long(most)}, so the rest of the file was not read")
             return
         if end is None and (more := _read_more(rest, len(text) - at)):
             text, at = text[at:] + more, 0
@@ -108,9 +107,10 @@ def _number(text: str) -> int | float:
 _DECODER = json.JSONDecoder(object_pairs_hook=_no_key_twice, parse_float=_number, strict=False)
 
 
-def parse(text: str, first_line: int) -> Any:
-    if len(text) > MAX_VALUES and sum(map(text.count, ",[{")) > MAX_VALUES:
-        raise Unreadable(first_line, f"one document may have at most {MAX_VALUES:,} values")
+def parse(text: str, first_line: int, most: int) -> Any:
+    values = most // _CHARACTERS_A_VALUE
+    if len(text) > values and sum(map(text.count, ",[{")) > values:
+        raise Unreadable(first_line, f"one document may have at most {values:,} values")
     try:
         return _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
@@ -149,28 +149,3 @@ def _members(text: str, at: int) -> Iterator[tuple[str | int, int]]:
             name, at = words.name(key), _skip(_GAP, text, at)
         yield name, at
         at, index = _skip(_GAP, text, _DECODER.raw_decode(text, at)[1]), index + 1
-
-
-def to_json(history: History) -> Json:
-    document = {
-        "variant": history.variant,
-        "rules": history.rules.stored(),
-        "scores": history.scores,
-        "bags": history.bags,
-        "first_hand": history.first_hand,
-        "hands": [_hand(hand) for hand in history.hands],
-    }
-    if history.result:
-        claimed = encode(history.result)
-        document["result"] = {key: value for key, value in claimed.items() if value is not None}
-    return document
-
-
-def _hand(hand: HandRecord) -> Json:
-    written = {"dealer": hand.dealer, "bids": hand.bids, "plays": hand.plays}
-    if any(hand.blind):
-        written["blind"] = hand.blind
-    for key in ("cards", "passes", "stock", "draws", "leader", "tricks_won", "totals"):
-        if getattr(hand, key) not in (None, []):
-            written[key] = getattr(hand, key)
-    return written

@@ -11,8 +11,9 @@ from charset_normalizer import from_bytes
 from overtrick.notation.history import Unreadable
 
 MAX_CHARACTERS = 16 * 2**20
-"""In one history or bundle. A bundle of 500 hands has about 10 million."""
-TOO_LONG = f"one history or bundle may have at most {MAX_CHARACTERS:,} characters"
+"""In one history or bundle. The longest bundle that this release can issue has 14 million."""
+MAX_VERIFIED = 2**30
+"""The same for `verify`, since a bundle may be indented, and those of format 1 had no bound."""
 MAX_LINE = 2000
 """Characters in a line of the text form, or in any other run of typed words."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -21,9 +22,13 @@ _SAMPLE_BYTES = 2**20
 Line = tuple[int, str]
 
 
-def read_lines(source: BinaryIO, limit: int | None = None) -> Iterator[Line | Unreadable]:
-    """Lines without the spaces around them. `limit` bounds their characters, all told."""
-    number = read = 0
+def too_long(most: int) -> str:
+    return f"one history or bundle may have at most {most:,} characters"
+
+
+def read_lines(source: BinaryIO, most: int = MAX_CHARACTERS) -> Iterator[Line | Unreadable]:
+    """Lines of up to `most` characters, without their ends."""
+    number = 0
     try:
         stream = io.BufferedReader(cast(io.RawIOBase, source), _SAMPLE_BYTES)
         if stream.peek()[:2] == b"\x1f\x8b":
@@ -38,16 +43,14 @@ def read_lines(source: BinaryIO, limit: int | None = None) -> Iterator[Line | Un
         )
         best = min(readings, key=lambda r: ("\0" in str(r), r.encoding != "utf_8", r), default=None)
         text = io.TextIOWrapper(stream, best.encoding if best else "utf-8", "replace")
-        while line := text.readline(MAX_CHARACTERS + 1):
-            number, read = number + 1, read + len(line)
-            if limit is not None and read > limit:
-                raise TooLarge(number, TOO_LONG)
-            if len(line) <= MAX_CHARACTERS:
-                yield number, line.strip().strip("\ufeff\x1a").strip()
+        while line := text.readline(most + 1):
+            number += 1
+            if len(line) <= most:
+                yield number, line.strip("\ufeff\x1a\n")
                 continue
+            yield TooLarge(number, too_long(most))
             while line and not line.endswith("\n"):
                 line = text.readline(2**20)
-            yield Unreadable(number, TOO_LONG)
             yield number, ""
     except (gzip.BadGzipFile, zlib.error, EOFError):
         yield Unreadable(number + 1, "the gzip file is damaged or cut short here")

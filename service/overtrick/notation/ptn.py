@@ -1,221 +1,212 @@
-"""Reads PTN, the dialect of bridge's PBN that Trickster Cards exports. A record is one hand."""
+"""Reads a PTN record, which is one hand, as a history."""
 
-import json
-import re
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from overtrick.aliases import Json
-from overtrick.notation import words
+from overtrick.notation import ptn_options, words
 from overtrick.notation.document import read_document
-from overtrick.notation.history import History, Path, Unreadable, quote
-from overtrick.notation.lines import Line
-from overtrick.rules.cards import JOKERS, Deck, deck_for
+from overtrick.notation.history import (
+    EVERYTHING,
+    NO_PASSES,
+    History,
+    Part,
+    Path,
+    Supplied,
+    Unreadable,
+    quote,
+)
+from overtrick.notation.ptn_tags import COMPASS, Tag, card, read_tags, run_of_cards
+from overtrick.rules.cards import JOKERS, names
+from overtrick.rules.options import Rules
 
-_SEATS = ("north", "east", "south", "west")
-_MARK = re.compile(r"%\s*PTN\b", re.IGNORECASE)
-_TAG = re.compile(r'\[\s*(\w+)\s*["\u201c](.*)["\u201d]\s*\]')
-_COMMENT = re.compile(r"^%.*|;.*|\{[^{}]*\}")
-_READ = ("event", "gamecode", "gameoptionsjson", "dealer", "deal", "auction", "play")
-_SWITCHES = {"tenfortwohundred": "ten_for_200", "firsthandbidsitself": "first_hand_bids_itself"}
-_NUMBERS = {"minbid": "min_contract", "nilpass": "nil_pass"}
-_JOKERS = {"H": "BJ", "L": "LJ"}
+_SEATS = {4: COMPASS, 3: ("south", "west", "east")}
 _NOT_PLAYED = ("-", "--", "*")
-_MAX_ROWS = 100
+_DECK_OPTIONS = {"deck", "top_trumps", "left_out"}
 
 
-class _Tag(NamedTuple):
-    line: int
-    value: str
-    rows: list[Line]
+class _Pass(NamedTuple):
+    seat: int
+    to: int
+    cards: list[str]
 
 
-def starts(line: str) -> bool:
-    tag = _TAG.fullmatch(line)
-    return _MARK.match(line) is not None or (tag is not None and tag[1].lower() in _READ)
-
-
-def records(lines: Iterable[Line]) -> Iterator[Line | None]:
-    """The lines of each record, followed by None. A mark or a repeated tag begins the next."""
-    seen: set[str] = set()
-    for number, line in lines:
-        tag = _TAG.fullmatch(line)
-        name = tag[1].lower() if tag else ""
-        if seen and (name in seen or _MARK.match(line)):
-            seen.clear()
-            yield None
-        if name in _READ:
-            seen.add(name)
-        yield number, line
-    yield None
-
-
-def read_ptn(text: str, first_line: int) -> History:
-    tags = _tags(text, first_line)
+def read_ptn(text: str, first_line: int, supplied: Supplied) -> History:
+    tags = read_tags(text, first_line)
     if "gamecode" in tags and words.name(tags["gamecode"].value) != "spades":
         game = tags["gamecode"]
         raise Unreadable(game.line, f"this is a record of {quote(game.value)}, not of Spades")
     if "dealer" not in tags or not tags.keys() & {"deal", "play"}:
         raise Unreadable(first_line, "a PTN record needs a Dealer tag, and a Deal or a Play")
-    dealer = _seat(tags["dealer"].value, tags["dealer"].line)
-    rules, notes = _options(tags.get("gameoptionsjson"))
-    cards = _deal(tags["deal"]) if "deal" in tags else None
-    bids = _auction(tags.get("auction"))
-    columns = _columns(tags["play"]) if "play" in tags else []
-    in_sight = {card for row in cards or [row for _, row in columns] for card in row}
-    if in_sight & set(JOKERS):
-        rules["deck"] = "jokers_deuces" if "2D" in in_sight and "2H" not in in_sight else "jokers"
-    if any(blind for _, blind in bids):
-        rules |= {"blind_nil": True, "blind_nil_pass": rules.get("nil_pass", 0)}
-    passes_due = any((bids[seat][0] == 0) != (bids[seat + 2][0] == 0) for seat in (0, 1))
-    if rules.get("nil_pass") and passes_due:
-        cards = None  # The record does not say what was passed, so the deal cannot be followed.
-    plays = _in_order(columns, (dealer + 1) % 4, deck_for(rules.get("deck", "standard"), 4))
-    hand: Json = {"dealer": dealer, "cards": cards, "plays": plays}
-    hand |= {"bids": [tricks for tricks, _ in bids], "blind": [blind for _, blind in bids]}
-    later_hand = rules.get("first_hand_bids_itself") and any(b is not None for b, _ in bids)
-    document = {"rules": rules, "first_hand": 2 if later_hand else 1, "hands": [hand]}
-
-    def line_of(path: Path) -> int:
-        about_rules = path[:1] == ("rules",) and "gameoptionsjson" in tags
-        return tags["gameoptionsjson"].line if about_rules else first_line
-
-    history = read_document(document, line_of)
-    history.notes += notes
+    record = _Record(tags, first_line, supplied)
+    stated, unknown = ptn_options.read_options(tags.get("gameoptionsjson"))
+    rules = {"set_scoring": "zero", **supplied.rules, **stated}
+    decks = [{}] if rules.keys() & _DECK_OPTIONS else record.possible_decks()
+    history = record.history(rules | decks[0])
+    doubt = "The record does not name its deck, in which 2D and 2S may be top trumps."
+    history.other_readings += [(doubt, record.history(rules | deck)) for deck in decks[1:]]
+    for option, value in unknown.items():
+        history.notes.append(
+            why := f"The option {quote(option)} = {quote(value)} was not understood."
+        )
+        if other := ptn_options.other_meaning(option):
+            history.other_readings.append((why, record.history(rules | decks[0] | other)))
+        else:
+            history.leave_unchecked(why, *ptn_options.at_stake(option))
     return history
 
 
-def _tags(text: str, first_line: int) -> dict[str, _Tag]:
-    tags: dict[str, _Tag] = {}
-    rows: list[Line] | None = None
-    for number, line in enumerate(text.split("\n"), first_line):
-        if found := _TAG.fullmatch(line):
-            name = found[1].lower()
-            if name in _READ:
-                tags[name] = _Tag(number, found[2].strip(), [])
-            # A note may stand in the middle of an auction or the play.
-            if name != "note":
-                rows = tags[name].rows if name in ("auction", "play") else None
-        elif line.startswith("["):
-            raise Unreadable(number, f'{quote(line)} is not a tag of the form [Name "value"]')
-        elif rows is not None and (row := _COMMENT.sub("", line).strip()):
-            if len(rows) == _MAX_ROWS or len(row) > 200:
-                raise Unreadable(number, "there is more here than a hand can hold")
-            rows.append((number, row))
-        elif rows is None and len(line) < 200 and len(row_cards := line.split()) == 4:
-            if all(map(words.is_card, row_cards)) and "play" in tags:
-                raise Unreadable(number, "this trick is cut off from its Play tag by another tag")
-    return tags
+class _Record:
+    def __init__(self, tags: dict[str, Tag], first_line: int, supplied: Supplied) -> None:
+        self.tags, self.first_line, self.variant = tags, first_line, supplied.variant
+        sample = tags["deal"].value if "deal" in tags else (tags["play"].rows or [(0, "")])[0][1]
+        self.size = 3 if len(sample.partition(":")[2].split() or sample.split()) == 3 else 4
+        self.dealer = self._seat(tags["dealer"].value, tags["dealer"].line)
+        self.cards = self._deal(tags["deal"]) if "deal" in tags else None
+        self.bids = self._auction(tags.get("auction"))
+        self.passes = self._passes(tags.get("cardspassed"))
+        self.tricks = self._columns(tags["play"]) if "play" in tags else []
 
+    def possible_decks(self) -> list[Json]:
+        in_sight = {each for row in self.cards or [row for _, row in self.tricks] for each in row}
+        if not in_sight & set(JOKERS):
+            return [{}]
+        decks = [] if "2D" in in_sight else [{"deck": "jokers"}]
+        if "2H" not in in_sight:
+            decks += [ptn_options.JOKERS_ABOVE_THE_ACE, {"deck": "jokers_deuces"}]
+        missing = [deuce for deuce in ("2C", "2D", "2H", "2S") if deuce not in in_sight]
+        return decks or [{"top_trumps": ("BJ", "LJ"), "left_out": (*missing, "2C", "2H")[:2]}]
 
-def _seat(text: str, line: int) -> int:
-    for seat, name in enumerate(_SEATS):
-        if text.strip().lower() in (name, name[0]):
-            return seat
-    raise Unreadable(line, f"{quote(text)} is not a seat (N, E, S or W)")
+    def history(self, rules: Json) -> History:
+        rules, bids = dict(rules), self.bids
+        is_solo = rules.pop("partnerships", True) is False
+        variant = "three_player" if self.size == 3 else "solo" if is_solo else self.variant
+        if self.passes:
+            rules["nil_pass"] = min(4, len(self.passes[0].cards))
+        if variant in ("solo", "three_player"):
+            rules.pop("nil_pass", None)
+        if (0, True) in bids:
+            rules.pop("zero_bid", None)
+            rules |= {"blind_nil": True, "blind_nil_pass": rules.get("nil_pass", 0)}
+        hand: Json = {"dealer": self.dealer, "cards": self.cards, "plays": []}
+        hand |= {"bids": [tricks for tricks, _ in bids], "blind": [blind for _, blind in bids]}
+        is_later = rules.get("first_hand_bids_itself") and any(n is not None for n, _ in bids)
+        ids = [self.tags[seat].value if seat in self.tags else "?" for seat in _SEATS[self.size]]
+        document: Json = {"variant": variant, "rules": rules, "first_hand": 2 if is_later else 1}
+        document |= {"hands": [hand], "players": [None if n == "?" else n for n in ids]}
+        history = read_document(document, self._line_of, Supplied())
+        history.players = history.players if any(history.players or ()) else None
+        self._add_moves(history)
+        return history
 
+    def _add_moves(self, history: History) -> None:
+        rules, (hand,) = history.rules, history.hands
+        self._add_passes(history)
+        leader = rules.left_of(self.dealer)
+        if rules.first_lead == "two_of_clubs" and self.tricks:
+            (club,), first = names(rules.pack.lowest_club(rules.pack.bits)), self.tricks[0][1]
+            leader = hand.leader = first.index(club) if club in first else leader
+        hand.plays = self._in_order(rules, leader)
+        if any(blind and tricks for tricks, blind in self.bids) and not rules.blind_bid_min:
+            why = "What a blind bid needs, and what it scores, is not in the record."
+            history.leave_unchecked(why, Part.BIDS, Part.SCORE)
+        if undealt := self.tags.get("undealt"):
+            if set(run_of_cards(undealt.value, undealt.line)) & set(rules.pack.cards):
+                history.leave_unchecked("The card left out is not the lowest club.", Part.DEAL)
 
-def _options(tag: _Tag | None) -> tuple[Json, list[str]]:
-    rules: Json = {"set_scoring": "zero"}
-    unknown = []
-    for spelling, value in _option_values(tag).items():
-        name = spelling.lower()
-        if name in _SWITCHES and isinstance(value, bool):
-            rules[_SWITCHES[name]] = value
-        elif name in _NUMBERS and type(value) is int:
-            rules[_NUMBERS[name]] = value
-        elif name == "failbidscoring" and value in (0, 1):
-            rules["set_scoring"] = "minus_bid" if value else "zero"
+    def _add_passes(self, history: History) -> None:
+        rules, (hand,) = history.rules, history.hands
+        nils = [seat for seat in rules.in_turn(self.dealer) if rules.is_nil(hand.bids[seat])]
+        pairs = [(seat, (seat + 2) % 4) for seat in nils if rules.nil_pass and hand.bids[seat - 2]]
+        due = [each for seat, partner in pairs for each in ((seat, partner), (partner, seat))]
+        made = {(each.seat, each.to): each.cards for each in self.passes}
+        if sorted(due) == sorted((each.seat, each.to) for each in self.passes):
+            hand.passes = [made[each] for each in due]
+        elif not self.passes:
+            history.leave_unchecked(NO_PASSES, Part.PASSES)
         else:
-            unknown.append(f"{quote(spelling)} = {quote(value)}")
-    return rules, [f"The option {option} was not understood." for option in unknown[:50]]
+            history.leave_unchecked("Cards were passed in a way that we do not know.", *EVERYTHING)
 
+    def _line_of(self, path: Path) -> int:
+        options = self.tags.get("gameoptionsjson")
+        return options.line if options and path[:1] == ("rules",) else self.first_line
 
-def _option_values(tag: _Tag | None) -> dict[str, Any]:
-    if tag is None or not tag.value:
-        return {}
-    try:
-        # Older records leave the quotes unescaped; lowering undoes a change of case to "True".
-        text = re.sub(r"(?i)\b(true|false|null)\b", lambda m: m[0].lower(), tag.value[:10_000])
-        values = json.loads(re.sub(r'\\(["\\])', r"\1", text))
-    except (ValueError, RecursionError):
-        values = None
-    if not isinstance(values, dict):
-        raise Unreadable(tag.line, "GameOptionsJson is not a JSON object")
-    return values
+    def _seat(self, text: str, line: int) -> int:
+        for seat, name in enumerate(_SEATS[self.size]):
+            if text.strip().lower() in (name, name[0]):
+                return seat
+        known = ", ".join(name[0].upper() for name in _SEATS[self.size])
+        raise Unreadable(line, f"{quote(text)} is not a seat ({known})")
 
+    def _deal(self, tag: Tag) -> list[list[str]]:
+        first, _, rest = tag.value.partition(":")
+        start, holdings = self._seat(first, tag.line), rest[:400].upper().replace("10", "T").split()
+        if len(holdings) != self.size:
+            raise Unreadable(tag.line, f"the deal must have 3 or 4 seats, and has {len(holdings)}")
+        cards: list[list[str]] = [[] for _ in holdings]
+        for place, holding in enumerate(holdings):
+            groups = holding.split(".")
+            if len(groups) not in (4, 5):
+                raise Unreadable(tag.line, f"{quote(holding)} is not spades.hearts.diamonds.clubs")
+            for suit, ranks in zip("SHDCJ", groups, strict=False):
+                held = [card(suit + rank, tag.line) for rank in ranks if rank != "-"]
+                cards[(start + place) % self.size] += held
+        return cards
 
-def _deal(tag: _Tag) -> list[list[str]]:
-    first, _, rest = tag.value.partition(":")
-    start, holdings = _seat(first, tag.line), rest[:400].upper().replace("10", "T").split()
-    if len(holdings) != 4:
-        raise Unreadable(tag.line, f"the deal must have cards for 4 seats, and has {len(holdings)}")
-    cards: list[list[str]] = [[], [], [], []]
-    for place, holding in enumerate(holdings):
-        groups = holding.split(".")
-        if len(groups) not in (4, 5):
-            raise Unreadable(tag.line, f"{quote(holding)} is not spades.hearts.diamonds.clubs")
-        for suit, ranks in zip("SHDCJ", groups, strict=False):
-            cards[(start + place) % 4] += [_card(suit + r, tag.line) for r in ranks if r != "-"]
-    return cards
+    def _auction(self, tag: Tag | None) -> list[tuple[int | None, bool]]:
+        bids: list[tuple[int | None, bool]] = [(None, False)] * self.size
+        made = 0
+        for number, row in tag.rows if tag else ():
+            try:
+                for word in words.split(row):
+                    if tag is None or made == self.size:
+                        raise words.BadWord(f"the auction has more than {self.size} bids")
+                    bids[(self._seat(tag.value, tag.line) + made) % self.size] = words.bid(word)
+                    made += 1
+            except words.BadWord as error:
+                raise Unreadable(number, str(error)) from None
+        return bids
 
+    def _passes(self, tag: Tag | None) -> list[_Pass]:
+        passes = []
+        for line, row in tag.rows[:8] if tag else ():
+            if len(parts := row.split(":")) != 3:
+                raise Unreadable(line, f"{quote(row)} is not a pass, such as N:S:D7C6")
+            seat, to = (self._seat(part, line) for part in parts[:2])
+            passes.append(_Pass(seat, to, run_of_cards(parts[2], line)))
+        return passes
 
-def _card(word: str, line: int) -> str:
-    """Suit first, so JH is the big joker and HJ the jack of hearts."""
-    if word.upper() in ("JH", "JL"):
-        return _JOKERS[word[1].upper()]
-    try:
-        return words.card(word)
-    except words.BadWord:
-        raise Unreadable(line, f"{quote(word)} is not a card (PTN writes SA, H7, JH)") from None
+    def _columns(self, tag: Tag) -> list[tuple[int, list[str]]]:
+        """Each trick's line and its cards by seat, with "" for a card not yet played."""
+        tricks: list[tuple[int, list[str]]] = []
+        for number, row in tag.rows:
+            cells, size = row.replace(",", " ").split(), self.size
+            # After the last trick may come the next record's title.
+            if cells == ["*"] or (len(tricks) == 52 // size and not any(map(words.is_card, cells))):
+                continue
+            if len(cells) != size:
+                cause = f"a trick has {size} columns (- for a card not played), not {len(cells)}"
+                raise Unreadable(number, cause)
+            start = self._seat(tag.value, tag.line)
+            rank_first = [c for c in cells if c[0] in "23456789TQKA1tqka" and words.is_card(c)]
+            if rank_first and "JH" in row.upper():
+                raise Unreadable(
+                    number, "JH is ambiguous beside cards written rank first; write HJ"
+                )
+            cards = ["" if cell in _NOT_PLAYED else card(cell, number) for cell in cells]
+            tricks.append((number, [cards[(seat - start) % size] for seat in range(size)]))
+        return tricks
 
-
-def _auction(tag: _Tag | None) -> list[tuple[int | None, bool]]:
-    bids: list[tuple[int | None, bool]] = [(None, False)] * 4
-    made = 0
-    for number, row in tag.rows if tag else ():
-        try:
-            for word in words.split(row):
-                if tag is None or made == 4:
-                    raise words.BadWord("the auction has more than 4 bids")
-                bids[(_seat(tag.value, tag.line) + made) % 4] = words.bid(word)
-                made += 1
-        except words.BadWord as error:
-            raise Unreadable(number, str(error)) from None
-    return bids
-
-
-def _columns(tag: _Tag) -> list[tuple[int, list[str]]]:
-    """Each trick's line and its cards by seat, with "" for a card not yet played."""
-    tricks: list[tuple[int, list[str]]] = []
-    for number, row in tag.rows:
-        cells = row.replace(",", " ").split()
-        # After the last trick may come the next record's title.
-        if cells == ["*"] or (len(tricks) == 13 and not any(map(words.is_card, cells))):
-            continue
-        if len(cells) != 4:
-            cause = f"a trick has 4 columns (- for a card not played), and this has {len(cells)}"
-            raise Unreadable(number, cause)
-        start = _seat(tag.value, tag.line)
-        rank_first = [c for c in cells if c[0] in "23456789TQKA1tqka" and words.is_card(c)]
-        if rank_first and "JH" in row.upper():
-            raise Unreadable(number, "JH is ambiguous beside cards written rank first; write HJ")
-        cards = ["" if cell in _NOT_PLAYED else _card(cell, number) for cell in cells]
-        tricks.append((number, [cards[(seat - start) % 4] for seat in range(4)]))
-    return tricks
-
-
-def _in_order(tricks: list[tuple[int, list[str]]], leader: int, deck: Deck) -> list[str]:
-    """Columns are fixed seats, so the order of play follows from who won each trick."""
-    plays: list[str] = []
-    gap = False
-    for number, by_seat in tricks:
-        trick = by_seat[leader:] + by_seat[:leader]
-        for card in trick:
-            if card and gap:
-                raise Unreadable(number, f"{card} is played after a card that is missing")
-            gap = gap or not card
-            plays += [card] if card else []
-        if not gap:
-            leader = (leader + deck.winning_place(trick)) % 4
-    return plays
+    def _in_order(self, rules: Rules, leader: int) -> list[str]:
+        """Columns are fixed seats, so the order of play follows from who won each trick."""
+        plays: list[str] = []
+        gap = False
+        for number, by_seat in self.tricks:
+            trick = by_seat[leader:] + by_seat[:leader]
+            for each in trick:
+                if each and gap:
+                    raise Unreadable(number, f"{each} is played after a card that is missing")
+                gap = gap or not each
+                plays += [each] if each else []
+            if not gap:
+                leader = rules.left_of(leader, rules.pack.winning_place(trick))
+        return plays

@@ -1,12 +1,14 @@
 """Reads the text form, which a person can type from a score sheet: one `label: values` a line."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from overtrick.aliases import Json
 from overtrick.notation import words
 from overtrick.notation.document import read_document
-from overtrick.notation.history import History, Path, Unreadable
+from overtrick.notation.history import History, Path, Supplied, Unreadable
 from overtrick.notation.lines import MAX_LINE, Line
 from overtrick.notation.text_lines import (
     HEADER,
@@ -19,9 +21,9 @@ from overtrick.notation.text_lines import (
     statement,
 )
 from overtrick.rules.options import MAX_HANDS, OPTIONS
-from overtrick.rules.variants import DEFAULT_VARIANT, VARIANTS
 
-_RULE = re.compile(r"[ ,;]*+([a-z][\w -]{0,40}?) ?[=:] ?([^ ,;]+)[ ,;]*", re.IGNORECASE)
+_PLAYERS = re.compile(r"[>\s]*players\s*:\s*(?!\d\s*(?:#|$))(.*)", re.IGNORECASE)
+_MAY_NAME_A_VARIANT = re.compile(r"[>\s]*(variant|game)", re.IGNORECASE)
 _RESULT_PART = re.compile(r"\b(winners?|scores|forfeited[ _]seat)\b:?", re.IGNORECASE)
 
 
@@ -39,7 +41,8 @@ def histories(lines: Iterable[Line]) -> Iterator[Line | None]:
     """The lines of each history, followed by None. A `variant:` line begins the next."""
     begun = False
     for number, line in lines:
-        label = label_of(line)
+        # Once a history has begun, only a line that may end it is looked at here.
+        label = label_of(line) if not begun or _MAY_NAME_A_VARIANT.match(line) else None
         if begun and label == "variant":
             begun = False
             yield None
@@ -48,15 +51,14 @@ def histories(lines: Iterable[Line]) -> Iterator[Line | None]:
     yield None
 
 
-def read_text(text: str, first_line: int) -> History:
+def read_text(text: str, first_line: int, supplied: Supplied) -> History:
     sheet = _Sheet(first_line)
     for number, line in enumerate(text.split("\n"), first_line):
         try:
             sheet.read(number, line)
         except words.BadWord as error:
             raise Unreadable(number, str(error)) from None
-    sheet.fill_in_dealers()
-    return read_document(sheet.document, sheet.line_of)
+    return read_document(sheet.document, sheet.line_of, supplied)
 
 
 class _Sheet:
@@ -73,7 +75,10 @@ class _Sheet:
 
     def read(self, number: int, line: str) -> None:
         self.number = number
-        if len(line) > MAX_LINE:
+        if named := _PLAYERS.match(line):
+            (self.hands or [self.document])[-1]["players"] = _players(named[1].strip())
+            return
+        if len(line.strip()) > MAX_LINE:
             raise words.BadWord(f"a line may have at most {MAX_LINE} characters")
         line = bare(line)
         label, index, rest = statement(line) or (None, None, line)
@@ -83,7 +88,7 @@ class _Sheet:
             self._begin_hand(words.number(rest) if index is None else index)
         elif label == "result":
             self._set(self.document, ("result",), _result(rest))
-        elif label in IN_A_HAND:
+        elif label in IN_A_HAND and (label != "redeal" or self.hands):
             self._hand_line(label, index, rest)
         elif label in HEADER or label in OPTIONS:
             self._header_line(label, rest)
@@ -104,12 +109,10 @@ class _Sheet:
             self._set(self.document["rules"], ("rules", label), rest)
         elif label != "rules":
             self._set(self.document, (label,), rest)
-        elif _RULE.sub("", rest) and words.name(rest) not in ("none", "default", "standard"):
-            raise words.BadWord("write rules as name=value, such as target=300, blind_nil=true")
         else:
             self.lines.setdefault(("rules",), self.number)
-            for name, value in _RULE.findall(rest):
-                self._set(self.document["rules"], ("rules", words.name(name)), value)
+            for name, value in words.rules(rest):
+                self._set(self.document["rules"], ("rules", name), value)
 
     def _begin_hand(self, number: int) -> None:
         expected = self.document.setdefault("first_hand", number) + len(self.hands)
@@ -130,6 +133,11 @@ class _Sheet:
         if label in ONCE_A_HAND:
             self._set(hand, (*path, label), re.sub(r"(?i)^seat\s*", "", rest))
             return
+        if label == "adjustment":
+            listed = hand.setdefault("adjustments", [])
+            self.lines[(*path, "adjustments", len(listed))] = self.number
+            listed.append(_adjustment(rest))
+            return
         key = {"seat": "cards", "pass": "passes", "trick": "plays"}[label]
         rows = hand.setdefault(key, [])
         expected = len(rows) + (label != "seat")
@@ -139,18 +147,20 @@ class _Sheet:
         self.lines[(*path, key, len(rows))] = self.number
         rows.append(words.split(rest))
 
-    def fill_in_dealers(self) -> None:
-        """The deal moves left. And a sheet that gives no plays need not say where it began."""
-        variant = words.name(self.document.get("variant", DEFAULT_VARIANT))
-        preset = VARIANTS.get(variant, {}).get("players", OPTIONS["players"].maximum)
-        try:
-            seats = words.number(self.document["rules"].get("players", preset))
-            if self.hands and not any("dealer" in hand or hand["plays"] for hand in self.hands):
-                self.hands[0]["dealer"] = seats - 1
-            for earlier, hand in zip(self.hands, self.hands[1:], strict=False):
-                hand.setdefault("dealer", (words.number(earlier.get("dealer")) + 1) % seats)
-        except (words.BadWord, ZeroDivisionError):
-            return  # Reading the document reports the bad value, with its line.
+
+def _players(text: str) -> list[Any]:
+    """As exported, in JSON, or as typed, with commas between."""
+    try:
+        return (
+            list(json.loads(text)) if text.startswith("[") else [*map(str.strip, text.split(","))]
+        )
+    except (ValueError, RecursionError):
+        return []
+
+
+def _adjustment(text: str) -> Json:
+    side, points, *reason = [*words.split(re.sub(r"(?i)^side", "", text)), None, None][:4]
+    return {"side": side, "points": points, "reason": " ".join(filter(None, reason))}
 
 
 def _result(text: str) -> Json:

@@ -9,15 +9,19 @@ from overtrick.notation.lines import MAX_LINE
 from overtrick.rules.options import OPTIONS
 from overtrick.rules.variants import VARIANTS
 
-HEADER = ("variant", "rules", "scores", "bags")
-ONCE_A_HAND = ("dealer", "leader", "bids", "blind", "stock", "draws", "tricks_won", "totals")
-IN_A_HAND = (*ONCE_A_HAND, "seat", "pass", "trick")
+HEADER = ("variant", "rules", "scores", "bags", "sets")
+ONCE_A_HAND = (
+    *("dealer", "leader", "bids", "blind", "stock", "draws", "tricks_won", "totals"),
+    *("redeal", "substituted", "time_called"),
+)
+IN_A_HAND = (*ONCE_A_HAND, "seat", "pass", "trick", "adjustment")
 _LABELS = (*HEADER, *IN_A_HAND, "hand", "result", *OPTIONS)
 _ALIASES = {
     **dict.fromkeys(("tricks", "books"), "tricks_won"),
     **dict.fromkeys(("total", "running_total", "running_totals"), "totals"),
     **dict.fromkeys(("house_rules", "options"), "rules"),
     "bid": "bids",
+    "adjustments": "adjustment",
     "led_by": "leader",
     "starting_scores": "scores",
 }
@@ -33,7 +37,7 @@ Statement = tuple[str, int | None, str]
 
 def bare(line: str) -> str:
     """Without a comment, extra spaces, or the marks that quote a line in an email."""
-    return _COMMENT.sub("", " ".join(line[: MAX_LINE + 1].lstrip("> \t").split())).strip()
+    return _COMMENT.sub("", " ".join(line.lstrip("> \t")[: MAX_LINE + 1].split())).strip()
 
 
 def statement(line: str) -> Statement | None:

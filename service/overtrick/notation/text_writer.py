@@ -3,21 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from overtrick.notation.history import HandRecord, History
+from overtrick.notation.history import HandRecord, History, Players
+from overtrick.notation.words import bid_words, rule_words
 from overtrick.rules.options import Rules
-from overtrick.rules.variants import overrides_of
 
 
 def to_text(history: History) -> str:
     return "".join(f"{line}\n" for line in _lines(history))
-
-
-def bid_word(rules: Rules, tricks: int | None, blind: bool) -> str:
-    if tricks is None:
-        return "-"
-    if rules.is_nil(tricks):
-        return "blind-nil" if blind else "nil"
-    return str(tricks)
 
 
 def _row(label: str, values: Iterable[object]) -> str:
@@ -27,8 +19,10 @@ def _row(label: str, values: Iterable[object]) -> str:
 def _lines(history: History) -> Iterator[str]:
     yield "# Spades hand history. Seats count from 0, and each trick starts with its lead."
     yield f"variant: {history.variant}"
-    for name, value in overrides_of(history.variant, history.rules).items():
-        yield f"rules: {name}={value if isinstance(value, str) else json.dumps(value)}"
+    yield from (f"rules: {rule}" for rule in rule_words(history.variant, history.rules))
+    yield from _players(history.players)
+    if any(history.sets):
+        yield _row("sets", history.sets)
     if any(history.scores) or any(history.bags):
         yield _row("scores", history.scores)
         yield _row("bags", history.bags)
@@ -43,15 +37,26 @@ def _lines(history: History) -> Iterator[str]:
         yield from ("", f"result: {'; '.join(parts)}")
 
 
+def _players(players: Players | None) -> Iterator[str]:
+    if players:
+        listed = json.dumps(players, ensure_ascii=False)
+        yield "players: " + "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in listed)
+
+
 def _hand(rules: Rules, hand: HandRecord) -> Iterator[str]:
     yield f"dealer: {hand.dealer}"
+    yield from _players(hand.players)
+    if hand.substituted:
+        yield _row("substituted", hand.substituted)
     if hand.stock is not None:
         yield _row("stock", hand.stock)
     if hand.draws:
         yield _row("draws", ("keep" if keep else "discard" for keep in hand.draws))
     for seat, cards in enumerate(hand.cards or ()):
         yield _row(f"seat {seat}", cards)
-    yield _row("bids", (bid_word(rules, *bid) for bid in zip(hand.bids, hand.blind, strict=True)))
+    yield _row("bids", bid_words(rules, hand))
+    if hand.redeal is not None:
+        yield f"redeal: {hand.redeal}"
     for cards in hand.passes:
         yield _row("pass", cards)
     if hand.leader is not None:
@@ -60,5 +65,9 @@ def _hand(rules: Rules, hand: HandRecord) -> Iterator[str]:
         yield _row(f"trick {number}", hand.plays[start : start + rules.players])
     if hand.tricks_won:
         yield _row("tricks won", hand.tricks_won)
+    for each in hand.adjustments:
+        yield f"adjustment: side {each.side}, {each.points:+}, {each.reason}"
+    if hand.time_called:
+        yield "time called: yes"
     if hand.totals:
         yield _row("totals", hand.totals)

@@ -1,12 +1,17 @@
 """Cards, bids and numbers as people type them."""
 
+import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
-from overtrick.notation.history import quote
+from overtrick.notation.history import HandRecord, quote
 from overtrick.notation.lines import MAX_LINE
 from overtrick.rules.cards import CARDS, JOKERS
+from overtrick.rules.options import OPTIONS, Rules
+from overtrick.rules.variants import overrides_of
 
 
 class BadWord(Exception):
@@ -25,7 +30,7 @@ _SPELLINGS = {
 _EMOJI_MARKS = dict.fromkeys(map(ord, "\ufe0e\ufe0f"))
 _DASHES = dict.fromkeys(map(ord, "\u2212\u2013\u2014"), "-")
 _LOOSE_CARD = re.compile(r"\b(10|[2-9TJQKA])\s+([CDHS♣♧♦♢♥♡♠♤])(?!\w)", re.IGNORECASE)
-_BLIND_NIL = re.compile(r"blind[\s_-]*nil", re.IGNORECASE)
+_BLIND = re.compile(r"blind[\s_-]*(nil|[0-9]{1,2}\b)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s,;|/]+")
 _NUMBER = re.compile(r"([+-]?[0-9]{1,9})(\.0+)?")
 _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
@@ -38,7 +43,7 @@ def split(text: str) -> list[str]:
     text = _LOOSE_CARD.sub(r"\1\2", text.translate(_EMOJI_MARKS).translate(_DASHES))
     if _THOUSANDS.search(text) and len(text.split()) > 1:
         raise BadWord(f"{quote(text)} is ambiguous: write numbers without a thousands comma")
-    return [word for word in _SEPARATORS.split(_BLIND_NIL.sub("blind-nil", text)) if word]
+    return [word for word in _SEPARATORS.split(_BLIND.sub(r"blind-\1", text)) if word]
 
 
 def name(text: str) -> str:
@@ -94,8 +99,10 @@ def bid(word: Any) -> tuple[int | None, bool]:
         spelling = word.strip().lower()
         if spelling in ("-", "?"):
             return None, False
-        if spelling == "bn" or _BLIND_NIL.fullmatch(spelling):
+        if spelling == "bn":
             return 0, True
+        if blind := _BLIND.fullmatch(spelling):
+            return 0 if blind[1] == "nil" else int(blind[1]), True
         if spelling == "nil":
             return 0, False
     try:
@@ -103,18 +110,55 @@ def bid(word: Any) -> tuple[int | None, bool]:
             return tricks, False
     except BadWord:
         pass
-    raise BadWord(f"{quote(word)} is not a bid (write a number of tricks, nil or blind-nil)")
+    raise BadWord(
+        f"{quote(word)} is not a bid (write a number of tricks, nil, blind-nil or blind-6)"
+    )
 
 
-def option_value(word: Any) -> Any:
+def option_value(option: str, word: Any) -> Any:
     """The value of a rule, as near to its proper type as its spelling allows."""
     if isinstance(word, str) and len(word) > 100:
         return word
     if isinstance(word, str) and name(word) in ("null", "none"):
         return None
+    if option in OPTIONS and OPTIONS[option].is_list:
+        listed = split(re.sub(r"""[][+"']""", " ", word)) if isinstance(word, str) else word
+        with suppress(BadWord, TypeError):
+            return tuple(map(card, listed))
     for reading in (number, flag):
         try:
             return reading(word)
         except BadWord:
             continue
     return name(word) if isinstance(word, str) else word
+
+
+_RULE = re.compile(
+    r"""[ ,;]*+([a-z][\w -]{0,40}?)\ ?[=:]\ ?
+        (\[[^]]*\] | [^ ,;]+ (?:[ ,]+ (?:[BL]J | 2[CDHS]) \b)*) [ ,;]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def rules(text: str) -> list[tuple[str, str]]:
+    """The names and values in a run of `name=value`."""
+    if len(text) > MAX_LINE or (
+        _RULE.sub("", text) and name(text) not in ("none", "default", "standard")
+    ):
+        raise BadWord("write rules as name=value, such as target=300, blind_nil=true")
+    return [(name(option), value) for option, value in _RULE.findall(text)]
+
+
+def bid_words(rules: Rules, hand: HandRecord) -> list[str]:
+    def word(tricks: int | None, blind: bool) -> str:
+        is_nil = len(hand.bids) == rules.players and rules.is_nil(tricks)
+        return "-" if tricks is None else "blind-" * blind + ("nil" if is_nil else str(tricks))
+
+    return list(map(word, hand.bids, hand.blind))
+
+
+def rule_words(variant: str, rules: Rules) -> Iterator[str]:
+    for option, value in overrides_of(variant, rules).items():
+        if isinstance(value, tuple):
+            value = "+".join(value) or "[]"
+        yield f"{option}={value if isinstance(value, str) else json.dumps(value)}"

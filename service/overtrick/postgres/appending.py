@@ -1,12 +1,13 @@
 """Writing to the log: a new game, or more events, with all that must commit along with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from overtrick.aliases import Json
+from overtrick.eventlog.players import Seating
 from overtrick.postgres import summaries
 from overtrick.postgres.database import Database, Row, Session
 from overtrick.postgres.games import NOBODY, PLAYERS, GameRow, Requester
@@ -127,32 +128,35 @@ def append_together(db: Database, appends: Sequence[Append]) -> list[Appended]:
     return _outcomes(db.row(_SKIPPING, _as_json(appends)), len(appends))
 
 
-def append(db: Database, one: Append, jws: str | None = None) -> Appended:
-    """Waits for the game's lock. `jws` is the signed result, if the events end the game."""
-    if jws is None:
+def append(
+    db: Database, one: Append, along_with: Callable[[Session], None] | None = None
+) -> Appended:
+    """Waits for the game's lock. `along_with` runs in the same transaction, if the append does."""
+    if along_with is None:
         return _outcomes(db.row(_WAITING, _as_json([one])), 1)[0]
     with db.transaction() as transaction:
         (outcome,) = _outcomes(transaction.row(_WAITING, _as_json([one])), 1)
         if outcome is not Appended.CONFLICT:
-            _add_result(transaction, one.batch.game_id, jws)
+            along_with(transaction)
     return outcome
 
 
-def _add_result(transaction: Session, game_id: str, jws: str) -> None:
-    # A sequence would let a later position commit first, and a reader of the feed skip this one.
+def seat_player(transaction: Session, game_id: str, seating: Seating) -> None:
     transaction.rows(
-        """WITH taken AS (
-               UPDATE tenants SET results = results + 1
-               WHERE id = (SELECT tenant_id FROM games WHERE id = %(game)s) RETURNING id, results)
-           INSERT INTO results (game_id, tenant_id, position, jws)
-           SELECT %(game)s, id, results, %(jws)s FROM taken""",
-        {"game": game_id, "jws": jws},
+        """INSERT INTO players (game_id, seat, from_seq, tenant_id, game_number, player)
+           SELECT id, %(seat)s, %(from_seq)s, tenant_id, number, %(player)s
+           FROM games WHERE id = %(game)s""",
+        {"game": game_id, **seating._asdict()},
     )
 
 
 def create(db: Session, batch: Batch, game: GameRow, secret: bytes, request: bytes) -> Appended:
     """A conflict means that the external reference is taken."""
-    given = {"secret": secret, "request": request, "players": orjson.dumps(game.players).decode()}
+    given = {
+        "secret": secret,
+        "request": request,
+        "players": orjson.dumps(game.players or []).decode(),
+    }
     row = db.row(
         f"""WITH b AS (SELECT * FROM {_BATCHES}),
             made AS (
@@ -164,8 +168,8 @@ def create(db: Session, batch: Batch, game: GameRow, secret: bytes, request: byt
             game AS (SELECT * FROM b, made),
             seated AS (
                 INSERT INTO players (game_id, seat, tenant_id, game_number, player)
-                SELECT game.id, p.key::smallint, game.tenant_id, game.number, p.value
-                FROM game, json_each_text(%(players)s) p),
+                SELECT game.id, (p ->> 0)::smallint, game.tenant_id, game.number, p ->> 2
+                FROM game, json_array_elements(%(players)s) p),
             {_WRITE_EVENTS}
             SELECT ARRAY[0], EXISTS (SELECT FROM owed) FROM game""",
         game._asdict() | given | _as_json([Append(batch, b"", 0, NOBODY)]),
@@ -178,7 +182,7 @@ class Creation(NamedTuple):
 
     game_id: str
     request: bytes
-    players: dict[str, str] | None
+    players: Sequence[Sequence[Any]] | None
     seq: int
     created: bool
 

@@ -65,8 +65,8 @@ def count(db: Session, game_id: str, types: list[str], actor: str, seat: int | N
 
 def as_json_text(db: Session, game_id: str, first: int, last: int) -> bytes:
     """The stored form with commas between, written by PostgreSQL, which is much faster at it."""
-    text: str = db.value(
+    text: str | None = db.value(
         f"SELECT {AS_TEXT} FROM events e WHERE game_id = %(game)s AND seq BETWEEN %(a)s AND %(b)s",
         {"game": game_id, "a": first, "b": last},
     )
-    return text.encode()
+    return (text or "").encode()

@@ -1,15 +1,20 @@
 """Reading games: a game's row, with the events that bring a replay up to date."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import orjson
 
 from overtrick.aliases import Json, Millis
+from overtrick.eventlog.players import Seating
 from overtrick.postgres.database import Row, Session
 from overtrick.postgres.events import AS_JSON, stored_form
 from overtrick.postgres.heartbeat import LAST_BEAT_MS, OWED_MS
 
-PLAYERS = "(SELECT json_object_agg(seat, player) FROM players WHERE game_id = g.id)"
+PLAYERS = """(SELECT json_agg(json_build_array(seat, from_seq, player) ORDER BY from_seq)
+              FROM players WHERE game_id = g.id)"""
+SALTED_PLAYERS = PLAYERS.replace("player)", "player, encode(salt, 'hex'))")
+IS_ARCHIVED = "(g.status = 'ended' AND EXISTS (SELECT FROM archived_games WHERE game_id = g.id))"
 
 
 class GameRow(NamedTuple):
@@ -21,11 +26,21 @@ class GameRow(NamedTuple):
     seq: int
     scripted: bool
     external_ref: str | None
-    players: dict[str, str] | None
+    players: Sequence[Sequence[Any]] | None
+    """The fields of each `Seating`, without its salt."""
     row_version: int = 0
     """Counts the changes that are not events."""
     excused_ms: Millis = 0
     """Outage time that the next event will record."""
+    is_archived: bool = False
+
+    @property
+    def seatings(self) -> list[Seating]:
+        return seatings(self.players)
+
+
+def seatings(rows: Sequence[Sequence[Any]] | None) -> list[Seating]:
+    return [Seating(*row) for row in rows or ()]
 
 
 class Requester(NamedTuple):
@@ -64,7 +79,7 @@ class Lookup(NamedTuple):
 
 
 ROW = f"""g.id, g.tenant_id, g.status, g.seq, g.scripted, g.external_ref, {PLAYERS},
-           g.row_version, g.excused_ms"""
+           g.row_version, g.excused_ms, {IS_ARCHIVED}"""
 
 
 def _stored(columns: Row) -> Stored:
@@ -133,8 +148,8 @@ def changed_since(db: Session, known: list[Json], most: int) -> list[tuple[Store
 def erase_player(db: Session, tenant_id: int, player: str) -> None:
     db.rows(
         """WITH erased AS (
-               DELETE FROM players WHERE tenant_id = %(tenant)s AND player = %(player)s
-               RETURNING game_id)
+               UPDATE players SET player = NULL, salt = NULL
+               WHERE tenant_id = %(tenant)s AND player = %(player)s RETURNING game_id)
            UPDATE games SET row_version = row_version + 1
            WHERE id IN (SELECT game_id FROM erased)""",
         {"tenant": tenant_id, "player": player},

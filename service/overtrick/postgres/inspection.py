@@ -7,6 +7,7 @@ from overtrick.aliases import Json
 from overtrick.postgres import summaries
 from overtrick.postgres.appending import DerivedColumns
 from overtrick.postgres.database import Session, rfc3339
+from overtrick.postgres.games import IS_ARCHIVED
 
 _DERIVED = (*DerivedColumns._fields, "scripted", "created_at")
 
@@ -14,7 +15,7 @@ _DERIVED = (*DerivedColumns._fields, "scripted", "created_at")
 class StoredGame(NamedTuple):
     tenant: str
     secret: bytes
-    jws: str | None
+    is_archived: bool
     excused_ms: int
     row_version: int
     summary: Json | None
@@ -41,10 +42,9 @@ def lock_game(transaction: Session, game_id: str) -> StoredGame:
     transaction.rows("SELECT FROM games WHERE id = %(game)s FOR NO KEY UPDATE", params)
     derived = [rfc3339(f"g.{name}") if name.endswith("_at") else f"g.{name}" for name in _DERIVED]
     (row,) = transaction.rows(
-        f"""SELECT t.name, g.secret, r.jws, g.excused_ms, g.row_version, {summaries.CURRENT},
-                {", ".join(derived)}
-            FROM games g JOIN tenants t ON t.id = g.tenant_id
-            LEFT JOIN results r ON r.game_id = g.id WHERE g.id = %(game)s""",
+        f"""SELECT t.name, g.secret, {IS_ARCHIVED}, g.excused_ms, g.row_version,
+                {summaries.CURRENT}, {", ".join(derived)}
+            FROM games g JOIN tenants t ON t.id = g.tenant_id WHERE g.id = %(game)s""",
         params,
     )
     return StoredGame._make((*row[:6], dict(zip(_DERIVED, row[6:], strict=True))))
@@ -60,18 +60,16 @@ def rewrite(db: Session, game_id: str, was: StoredGame, derived: Json) -> None:
     )
 
 
-def tenants_with_gaps(db: Session) -> list[str]:
-    """Tenants whose feed does not hold each of its positions once."""
-    rows = db.rows(
-        """SELECT t.name FROM tenants t LEFT JOIN results r ON r.tenant_id = t.id GROUP BY t.id
-           HAVING count(r.position) <> t.results OR coalesce(max(r.position), 0) <> t.results"""
-    )
-    return [name for (name,) in rows]
-
-
 def logs_without_games(db: Session) -> list[str]:
     rows = db.rows(
         """SELECT game_id FROM events e
            WHERE seq = 1 AND NOT EXISTS (SELECT FROM games WHERE id = e.game_id)"""
+    )
+    return [game_id for (game_id,) in rows]
+
+
+def results_without_games(db: Session) -> list[str]:
+    rows = db.rows(
+        "SELECT game_id FROM results r WHERE NOT EXISTS (SELECT FROM games WHERE id = r.game_id)"
     )
     return [game_id for (game_id,) in rows]

@@ -4,14 +4,15 @@ import orjson
 
 from overtrick.aliases import Json
 from overtrick.postgres.database import Session
-from overtrick.postgres.games import ROW, GameRow
+from overtrick.postgres.games import IS_ARCHIVED, ROW, GameRow
 
 VERSION = 1
-"""Raise it when the view gains a field. Summaries of another version are made again when read."""
+"""Raise it when the view gains a field. Others are made again, unless archived."""
 UPSERT = """ON CONFLICT (game_id) DO UPDATE
     SET (hash, version, summary) = (excluded.hash, excluded.version, excluded.summary)"""
 CURRENT = f"""(SELECT summary FROM summaries
-               WHERE game_id = g.id AND hash = g.hash AND version = {VERSION})"""
+               WHERE game_id = g.id AND hash = g.hash
+                 AND (version = {VERSION} OR {IS_ARCHIVED}))"""
 _FILTERS = {
     "status": "g.status = %(status)s",
     "external_ref": "g.external_ref = %(external_ref)s",

@@ -6,7 +6,7 @@ from overtrick.rules.cards import names
 from overtrick.rules.game import Game
 from overtrick.rules.hand import Hand
 from overtrick.rules.judging import legal
-from overtrick.rules.scoring import contract_of
+from overtrick.rules.scoring import contracts
 from overtrick.rules.turns import phase
 
 
@@ -27,7 +27,7 @@ def with_cards(public: Json, game: Game, viewer: Viewer) -> Json:
 def public_view(game: Game) -> Json:
     """What a spectator sees. The players' ids are kept beside the log, and are left null here."""
     rules, hand, result = game.rules, game.hand, game.result
-    bids = hand.bids if hand else [None] * rules.players
+    made = contracts(rules, hand.dealer, hand.bids) if hand else [None] * len(rules.sides)
     finished = len(hand.winners) if hand else 0
     return {
         "status": game.status,
@@ -39,6 +39,7 @@ def public_view(game: Game) -> Json:
         "dealer": hand.dealer if hand else game.setup.dealer,
         "phase": phase(hand) if hand and not result else None,
         "to_act": game.to_act,
+        "time_called": game.time_called,
         "spades_broken": hand.spades_broken if hand else False,
         "seats": [_seat(game, seat) for seat in range(rules.players)],
         "sides": [
@@ -47,7 +48,8 @@ def public_view(game: Game) -> Json:
                 "seats": seats,
                 "score": game.scores[side],
                 "bags": game.bags[side],
-                "contract": contract_of(seats, bids),
+                "contract": made[side],
+                "sets": game.sets[side] if game.sets else None,
             }
             for side, seats in enumerate(rules.sides)
         ],
@@ -88,6 +90,9 @@ def _you(game: Game, seat: int) -> Json:
             "look": may.look,
             "blind_nil": may.blind_nil,
             "pass": may.pass_size,
+            "blind_bids": may.blind_bids,
+            "claim": may.claim,
+            "redeal": may.redeal,
         },
     }
 

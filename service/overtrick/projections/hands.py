@@ -9,7 +9,7 @@ from overtrick.rules.cards import bits, names
 
 HAND_EVENTS = (
     *("hand_dealt", "card_drawn", "cards_seen", "bid_made"),
-    *("cards_passed", "trick_won", "hand_scored"),
+    *("cards_passed", "trick_won", "hand_scored", "hand_thrown_in", "tricks_claimed"),
 )
 
 
@@ -36,6 +36,9 @@ def _dealt(data: Json) -> Json:
         "passes": [],
         "tricks": [0] * seats,
         "score": None,
+        "thrown_in": False,
+        "redeal": None,
+        "claim": None,
     }
 
 
@@ -52,5 +55,9 @@ def _note(hand: Json, type_: str, data: Json) -> None:
             hand["passes"].append(data)
         case "trick_won":
             hand["tricks"][data["winner"]] += 1
+        case "hand_thrown_in":
+            hand["thrown_in"], hand["redeal"] = True, data["seat"]
+        case "tricks_claimed":
+            hand["claim"] = data["seat"]
         case "hand_scored":
             hand["score"] = data

@@ -3,8 +3,19 @@
 The names in `__all__` are public. The modules below this one are not.
 """
 
-from overtrick.rules.commands import Bid, Draw, Look, Pass, Play
+from overtrick.rules.commands import Bid, Claim, Draw, Look, Pass, Play, Redeal
 from overtrick.rules.referee import IllegalMove, Referee
 from overtrick.rules.variants import InvalidSetup
 
-__all__ = ["Bid", "Draw", "IllegalMove", "InvalidSetup", "Look", "Pass", "Play", "Referee"]
+__all__ = [
+    "Bid",
+    "Claim",
+    "Draw",
+    "IllegalMove",
+    "InvalidSetup",
+    "Look",
+    "Pass",
+    "Play",
+    "Redeal",
+    "Referee",
+]

@@ -1,6 +1,7 @@
 """Cards and decks. A card is its name, such as "AS"."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Annotated
 
 from msgspec import Meta
@@ -41,14 +42,14 @@ class Deck:
     """Which cards are in play, what suit each counts as, and what beats what."""
 
     def __init__(self, without: Sequence[str], top_trumps: Sequence[str]) -> None:
-        """`top_trumps` count as spades and rank above the ace, lowest first."""
+        """`top_trumps` count as spades and rank above the ace, highest first."""
         self.cards = tuple(card for card in CARDS if card not in without)
         self.bits = bits(self.cards)
         # Cards outside the deck get a suit and rank too, so that a history that plays one
         # can be judged to its end.
         self.suit = {c: "S" if c in JOKERS or c in top_trumps else c[1] for c in CARDS}
         self.rank = {card: index % len(RANKS) for index, card in enumerate(CARDS)}
-        self.rank.update({card: len(RANKS) + n for n, card in enumerate(top_trumps)})
+        self.rank.update({card: len(RANKS) + n for n, card in enumerate(top_trumps[::-1])})
         self.of_suit = {suit: bits(c for c in CARDS if self.suit[c] == suit) for suit in SUITS}
         self.spades = self.of_suit["S"]
         self.strength = {led: {c: self._strength(c, led) for c in CARDS} for led in SUITS}
@@ -72,18 +73,20 @@ class Deck:
         return clubs & -clubs
 
 
-_LAYOUTS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "standard": (JOKERS, ()),
-    "jokers": (("2C", "2D"), JOKERS),
-    "jokers_deuces": (("2C", "2H"), ("2S", "2D", *JOKERS)),
+DEUCES = tuple(f"2{suit}" for suit in SUITS)
+NAMED_DECKS: dict[str, tuple[Cards, Cards]] = {
+    "standard": ((), ()),
+    "jokers": (("BJ", "LJ"), ("2C", "2D")),
+    "jokers_deuces": (("BJ", "LJ", "2D", "2S"), ("2C", "2H")),
 }
-DECK_NAMES = tuple(_LAYOUTS)
-_FULL = {name: Deck(*layout) for name, layout in _LAYOUTS.items()}
-_SHORT = {
-    name: Deck((*without, _FULL[name].cards[0]), top) for name, (without, top) in _LAYOUTS.items()
-}
+"""Each is a preset of the top trumps and the deuces left out."""
 
 
-def deck_for(name: str, players: int) -> Deck:
+@lru_cache(maxsize=64)
+def deck_for(top_trumps: Cards, left_out: Cards, players: int) -> Deck:
     """The deck, less its lowest club if it would not deal out evenly."""
-    return _SHORT[name] if len(_FULL[name].cards) % players else _FULL[name]
+    without = (*left_out, *(joker for joker in JOKERS if joker not in top_trumps))
+    deck = Deck(without, top_trumps)
+    if len(deck.cards) % players:
+        return Deck((*without, *names(deck.lowest_club(deck.bits))), top_trumps)
+    return deck

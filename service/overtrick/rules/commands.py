@@ -14,9 +14,20 @@ class Reason(StrEnum):
     FORFEIT = "forfeit"
     VOID = "void"
     EXPIRED = "expired"
+    SETS = "sets"
+    TIME = "time"
 
 
 CALLED_OFF = (Reason.VOID, Reason.EXPIRED)
+
+
+class AdjustmentReason(StrEnum):
+    LATE = "late"
+    SLOW_PLAY = "slow_play"
+    TABLE_TALK = "table_talk"
+    RENEGE = "renege"
+    CORRECTION = "correction"
+    OTHER = "other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,33 @@ class Pass:
 class Play:
     seat: int
     card: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class Redeal:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChangePlayer:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class CallTime:
+    finish_hand: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Adjust:
+    side: int
+    points: int
+    reason: AdjustmentReason
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +126,6 @@ class CallOff:
     reason: Reason
 
 
-Move = Draw | Look | Bid | Pass | Play
+Move = Draw | Look | Bid | Pass | Play | Claim | Redeal
 SeatCommand = Move | AddEntropy | ChangeController | Forfeit
-Command = SeatCommand | Start | Pause | Resume | CallOff
+Command = SeatCommand | Start | Pause | Resume | CallOff | ChangePlayer | CallTime | Adjust

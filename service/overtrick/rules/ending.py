@@ -5,26 +5,37 @@ from collections.abc import Iterable, Sequence
 from overtrick.rules.commands import Reason
 from overtrick.rules.events import GameEnded
 from overtrick.rules.options import Rules
+from overtrick.rules.scoring import Standing, by_side
 
 
 def ending(
-    rules: Rules, hand: int, totals: Sequence[int], tricks: Sequence[int]
+    rules: Rules, hand: int, standing: Standing, tricks: Sequence[int], time_called: bool = False
 ) -> GameEnded | None:
-    """The end that follows from a scored hand, if any. `tricks` is by seat."""
-    scores = tuple(totals)
-    if rules.boston_wins:
-        for side, seats in enumerate(rules.sides):
-            if sum(tricks[seat] for seat in seats) == rules.tricks:
-                return GameEnded(Reason.BOSTON, (side,), scores, None)
-    at_target = max(totals) >= rules.target
-    at_floor = rules.floor is not None and min(totals) <= rules.floor
-    if at_target or at_floor or hand >= rules.max_hands:
-        leaders = _leaders(totals, range(len(totals)))
-        if len(leaders) == 1 and (at_target or at_floor):
-            return GameEnded(Reason.TARGET if at_target else Reason.FLOOR, leaders, scores, None)
-        if hand >= rules.max_hands:
-            return GameEnded(Reason.MAX_HANDS, leaders, scores, None)
-    return None
+    """The end that follows from a scored hand, if any."""
+    totals = tuple(standing.totals)
+    if rules.boston_wins and rules.tricks in (taken := by_side(rules, tricks)):
+        return GameEnded(Reason.BOSTON, (taken.index(rules.tricks),), totals, None)
+    if rules.max_sets and max(standing.sets) >= rules.max_sets:
+        still_in = [side for side, sets in enumerate(standing.sets) if sets < rules.max_sets]
+        if len(best := _leaders(totals, still_in or range(len(totals)))) == 1:
+            return GameEnded(Reason.SETS, best, totals, None)
+    has_leader = totals.count(max(totals)) == 1
+    if has_leader and max(totals) >= rules.target:
+        return on_totals(Reason.TARGET, totals)
+    if has_leader and rules.floor is not None and min(totals) <= rules.floor:
+        return on_totals(Reason.FLOOR, totals)
+    if end := out_of_hands(rules, hand, totals):
+        return end
+    return on_totals(Reason.TIME, totals) if has_leader and time_called else None
+
+
+def out_of_hands(rules: Rules, hand: int, totals: Sequence[int]) -> GameEnded | None:
+    """The only end that can follow a hand that was thrown in."""
+    return on_totals(Reason.MAX_HANDS, totals) if hand >= rules.max_hands else None
+
+
+def on_totals(reason: Reason, totals: Sequence[int]) -> GameEnded:
+    return GameEnded(reason, _leaders(totals, range(len(totals))), tuple(totals), None)
 
 
 def forfeit(rules: Rules, seat: int, totals: Sequence[int]) -> GameEnded:

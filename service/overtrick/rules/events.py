@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from overtrick.aliases import Json
 from overtrick.rules import commands
 from overtrick.rules.cards import Card, Cards
-from overtrick.rules.commands import Command, Reason
+from overtrick.rules.commands import AdjustmentReason, Command, Reason
 from overtrick.rules.scoring import SideScore
 from overtrick.rules.setup import Deal, Setup
 from overtrick.rules.variants import stored_rules
@@ -24,6 +24,7 @@ Seat = Annotated[int, Meta(ge=0, le=3)]
 Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Totals = Annotated[tuple[int, ...], Meta(description="Totals, by side.")]
 Bags = Annotated[tuple[int, ...], Meta(description="Bags, by side.")]
+Sets = Annotated[tuple[int, ...], Meta(description="By side, under `max_sets`.")]
 Bots = Annotated[tuple[str | None, ...], Meta(description="By seat.")]
 HIDDEN = Meta(description="Null where the viewer may not see it.", extra={"hidden": True})
 """Tells the spec that a value may be null. What is really hidden is decided in `projections`."""
@@ -39,6 +40,23 @@ class ClockSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     turn_seconds: Count
     bank_seconds: Count
     on_timeout: OnTimeout
+    max_timeouts: Annotated[Count | None, Meta(description="A seat's nth timeout forfeits.")] = None
+
+
+class SeatsMay(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a seat's token may do, besides its moves."""
+
+    hand_over: bool = True
+    take_back: bool = True
+    forfeit: bool = True
+
+    def allows(self, command: Command) -> bool:
+        if isinstance(command, commands.ChangeController):
+            return self.hand_over if command.bot else self.take_back
+        return self.forfeit or not isinstance(command, commands.Forfeit)
+
+
+ANYTHING = SeatsMay()
 
 
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -72,6 +90,8 @@ class GameCreated(Event, frozen=True):
     bots: Bots
     clock: ClockSettings | None
     bot_pace_ms: Count
+    sets: Sets = ()
+    seats_may: SeatsMay | None = None
 
     @classmethod
     def of(
@@ -81,15 +101,19 @@ class GameCreated(Event, frozen=True):
         bots: Bots,
         clock: ClockSettings | None = None,
         bot_pace_ms: int = 0,
+        seats_may: SeatsMay = ANYTHING,
     ) -> "GameCreated":
         rules = {"revision": setup.rules.revision, "rules": setup.rules.stored()}
         table = {"bots": bots, "clock": clock, "bot_pace_ms": bot_pace_ms}
         given: Json = setup._asdict() | rules | table
+        given["seats_may"] = None if seats_may == ANYTHING else seats_may
         return cls(commitment=commitment, scripted=bool(setup.deals), **given)
 
     def setup(self) -> Setup:
         rules = stored_rules(self.variant, self.rules, self.revision)
-        return Setup(self.variant, rules, self.dealer, self.scores, self.bags, self.deals)
+        return Setup(
+            self.variant, rules, self.dealer, self.scores, self.bags, self.deals, self.sets
+        )
 
 
 class EntropyAdded(Event, frozen=True):
@@ -119,6 +143,9 @@ class HandDealt(Event, frozen=True):
     bots: Bots
     entropy: Annotated[tuple[str | None, ...], Meta(description="By seat.")]
     banks_ms: Annotated[tuple[int, ...] | None, Meta(description="By seat; null without a clock.")]
+    sets: Sets = ()
+    timeouts: Annotated[tuple[int, ...], Meta(description="By seat, under `max_timeouts`.")] = ()
+    time_called: bool = False
 
 
 class CardDrawn(Event, frozen=True):
@@ -160,6 +187,21 @@ class CardPlayed(Event, frozen=True):
     card: Card
 
 
+class TricksClaimed(Event, frozen=True):
+    stored_as = "tricks_claimed"
+    asked_by = commands.Claim
+    seat: Seat
+
+
+class HandThrownIn(Event, frozen=True):
+    stored_as = "hand_thrown_in"
+    hand: int
+    seat: Annotated[Seat | None, Meta(description="Who called it; null if the bids were too low.")]
+
+    def command(self) -> Command | None:
+        return None if self.seat is None else commands.Redeal(self.seat)
+
+
 class TrickWon(Event, frozen=True):
     stored_as = "trick_won"
     trick: int
@@ -177,6 +219,26 @@ class ControllerChanged(Event, frozen=True):
     asked_by = commands.ChangeController
     seat: Seat
     bot: str | None
+
+
+class PlayerChanged(Event, frozen=True):
+    stored_as = "player_changed"
+    asked_by = commands.ChangePlayer
+    seat: Seat
+
+
+class TimeCalled(Event, frozen=True):
+    stored_as = "time_called"
+    asked_by = commands.CallTime
+    finish_hand: bool
+
+
+class ScoreAdjusted(Event, frozen=True):
+    stored_as = "score_adjusted"
+    asked_by = commands.Adjust
+    side: Seat
+    points: int
+    reason: AdjustmentReason
 
 
 class GamePaused(Event, frozen=True):

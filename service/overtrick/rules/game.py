@@ -22,11 +22,11 @@ class Game(Copyable):
         self.setup, self.rules = setup, setup.rules
         self.status = Status.WAITING
         self.turn = 0
-        self.scores, self.bags = setup.scores, setup.bags
+        self.scores, self.bags, self.sets = setup.scores, setup.bags, setup.sets
         self.bots = list(bots or [None] * self.rules.players)
         self.entropy: list[str | None] = [None] * self.rules.players
         self.hand: Hand | None = None
-        self.scored = False
+        self.scored = self.time_called = self.out_of_time = False
         self.handovers = [0] * self.rules.players
         """How often each seat has been handed to a bot since the last deal."""
         self.result: events.GameEnded | None = None
@@ -60,7 +60,22 @@ class Game(Copyable):
             case events.HandScored():
                 self.scores = tuple(side.total for side in event.sides)
                 self.bags = tuple(side.bags for side in event.sides)
+                self.sets = tuple(side.sets for side in event.sides if side.sets is not None)
                 self.scored = True
+            case events.TricksClaimed() if hand:
+                hand.claimant = event.seat
+                self.turn += 1
+            case events.HandThrownIn() if hand:
+                hand.thrown_in = True
+                self.turn += event.seat is not None
+            case events.ScoreAdjusted():
+                scores = list(self.scores)
+                scores[event.side] += event.points
+                self.scores = tuple(scores)
+            case events.TimeCalled():
+                self.time_called, self.out_of_time = True, not event.finish_hand
+            case events.PlayerChanged():
+                pass  # Ids are kept beside the log.
             case events.EntropyAdded():
                 self.entropy[event.seat] = event.sha256
             case events.ControllerChanged():
@@ -80,6 +95,7 @@ class Game(Copyable):
         stock, withheld = list(dealt.stock or ()), list(dealt.withheld)
         self.hand = Hand(self.rules, dealt.hand, dealt.dealer, held, stock, withheld)
         self.status, self.scored, self.turn = Status.ACTIVE, False, dealt.turn
-        self.scores, self.bags = dealt.scores, dealt.bags
+        self.scores, self.bags, self.sets = dealt.scores, dealt.bags, dealt.sets
+        self.time_called = dealt.time_called
         self.bots, self.entropy = list(dealt.bots), list(dealt.entropy)
         self.handovers = [0] * self.rules.players

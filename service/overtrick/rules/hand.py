@@ -28,6 +28,8 @@ class Hand(Copyable):
     winners: list[int] = field(default_factory=list)
     passes: int = 0
     played: CardSet = 0
+    claimant: int | None = None
+    thrown_in: bool = False
 
     def __post_init__(self) -> None:
         seats = self.rules.players

@@ -4,9 +4,20 @@ from typing import NamedTuple
 
 from overtrick.rules import commands, events
 from overtrick.rules.cards import bits, names
+from overtrick.rules.claims import claim_refusal
 from overtrick.rules.ending import forfeit
 from overtrick.rules.game import Game, Status
-from overtrick.rules.legality import Refusal, bid_refusal, open_bids, pass_refusal, play_refusal
+from overtrick.rules.legality import (
+    Refusal,
+    awaits_blind_contract,
+    bid_refusal,
+    blind_bids,
+    legal_cards,
+    open_bids,
+    pass_refusal,
+    play_refusal,
+    redeal_refusal,
+)
 from overtrick.rules.turns import Phase, owed_passes, phase, to_act
 
 _PHASE_OF = {
@@ -15,6 +26,8 @@ _PHASE_OF = {
     commands.Bid: Phase.BIDDING,
     commands.Pass: Phase.PASSING,
     commands.Play: Phase.PLAYING,
+    commands.Claim: Phase.PLAYING,
+    commands.Redeal: Phase.BIDDING,
 }
 _NOT_ACTIVE = {
     Status.WAITING: Refusal("game-not-active", "The game has not started."),
@@ -32,6 +45,9 @@ class Legal(NamedTuple):
     look: bool = False
     blind_nil: bool = False
     pass_size: int = 0
+    blind_bids: tuple[int, ...] = ()
+    claim: bool = False
+    redeal: bool = False
 
 
 _NOTHING = Legal()
@@ -44,17 +60,18 @@ def legal(game: Game, seat: int) -> Legal:
     in_turn = seat == to_act(hand)
     if hand.withheld[seat]:
         if hand.bids[seat] is not None:
-            return _NOTHING
+            return Legal(look=awaits_blind_contract(hand, seat))
         blind_nil = in_turn and bid_refusal(hand, seat, 0, blind=True) is None
-        return Legal(look=True, blind_nil=blind_nil)
+        bids = blind_bids(hand, seat) if in_turn else ()
+        return Legal(look=True, blind_nil=blind_nil, blind_bids=bids)
     if not in_turn:
         return _NOTHING
     match phase(hand):
         case Phase.PLAYING:
-            held = names(hand.held[seat])
-            return Legal(cards=tuple(c for c in held if play_refusal(hand, seat, c) is None))
+            may_claim = hand.rules.claims and claim_refusal(hand, seat) is None
+            return Legal(cards=tuple(legal_cards(hand, seat)), claim=may_claim)
         case Phase.BIDDING:
-            return Legal(bids=open_bids(hand, seat))
+            return Legal(bids=open_bids(hand, seat), redeal=redeal_refusal(hand, seat) is None)
         case Phase.PASSING:
             return Legal(pass_size=owed_passes(hand)[0].size)
         case Phase.DRAWING:
@@ -66,6 +83,8 @@ def judge(game: Game, command: commands.Command, turn: int | None = None) -> eve
     is_move = isinstance(command, commands.Move)
     needs_play = is_move or isinstance(command, commands.Pause)
     if game.status is Status.ENDED or (needs_play and game.status is not Status.ACTIVE):
+        return _NOT_ACTIVE[game.status]
+    if game.status is Status.WAITING and isinstance(command, commands.Adjust | commands.CallTime):
         return _NOT_ACTIVE[game.status]
     if turn is not None and turn != game.turn:
         return Refusal("stale-turn", f"The game has moved on: it is at turn {game.turn}.")
@@ -88,6 +107,14 @@ def judge(game: Game, command: commands.Command, turn: int | None = None) -> eve
             return events.GameResumed()
         case commands.ChangeController(seat, bot):
             return events.ControllerChanged(seat, bot)
+        case commands.ChangePlayer(seat):
+            return events.PlayerChanged(seat)
+        case commands.CallTime(finish_hand):
+            if finish_hand and game.time_called:
+                return Refusal("wrong-phase", "Time has been called already.")
+            return events.TimeCalled(finish_hand)
+        case commands.Adjust(side, points, why):
+            return events.ScoreAdjusted(side, points, why)
         case commands.Forfeit(seat):
             return forfeit(game.rules, seat, game.scores)
         case commands.CallOff(reason):
@@ -114,6 +141,10 @@ def _judge_move(game: Game, move: commands.Move) -> events.Event | Refusal:
             return pass_refusal(hand, seat, cards) or events.CardsPassed(
                 seat, owed_passes(hand)[0].to, tuple(names(bits(cards)))
             )
+        case commands.Claim():
+            return claim_refusal(hand, seat) or events.TricksClaimed(seat)
+        case commands.Redeal():
+            return redeal_refusal(hand, seat) or events.HandThrownIn(hand.number, seat)
         case commands.Draw(keep=keep):
             top, below = hand.stock[:2]
             return events.CardDrawn(seat, keep, *((top, below) if keep else (below, top)))

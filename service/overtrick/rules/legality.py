@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from overtrick.rules.bidding import allowed_bids
-from overtrick.rules.cards import BIT, SUIT_NAMES, SUITS, names
+from overtrick.rules.cards import BIT, RANKS, SUIT_NAMES, SUITS, names
 from overtrick.rules.hand import Hand
 from overtrick.rules.scoring import count
 from overtrick.rules.turns import club_to_lead, owed_passes
@@ -19,7 +19,10 @@ class Refusal:
     detail: str
 
 
-_MUST_LOOK = Refusal("must-look", "Look at your cards before any bid but blind nil.")
+_MUST_LOOK = Refusal("must-look", "Look at your cards before any bid that is not blind.")
+_NO_BLIND_BID = Refusal(
+    "illegal-bid", "A blind bid is made by an eligible side, before any of its seats has looked."
+)
 _BLIND_TOO_LATE = Refusal(
     "illegal-bid", "A blind bid is a nil, made by an eligible seat before it looks at its cards."
 )
@@ -39,24 +42,66 @@ _NO_TRUMP_YET = Refusal(
 
 def open_bids(hand: Hand, seat: int) -> tuple[int, ...]:
     """The bids that the seat could make with its cards in sight."""
+    rules, partner = hand.rules, hand.rules.partner_of(seat)
+    if rules.gives_hint(seat, hand.dealer):
+        return tuple(range(rules.tricks + 1))
+    spades = (hand.held[seat] & rules.pack.spades).bit_count()
+    return allowed_bids(rules, spades, None if partner is None else hand.bids[partner])
+
+
+def blind_bids(hand: Hand, seat: int) -> tuple[int, ...]:
+    """Those other than nil. Partners must agree, and a partner who has looked cannot."""
+    least, partner = hand.rules.blind_bid_min, hand.rules.partner_of(seat)
+    if not least or not hand.withheld[seat] or (partner is not None and not hand.withheld[partner]):
+        return ()
+    return tuple(bid for bid in open_bids(hand, seat) if bid >= least)
+
+
+def awaits_blind_contract(hand: Hand, seat: int) -> bool:
+    """Whether the seat has given a blind hint, to which its partner may still agree."""
     partner = hand.rules.partner_of(seat)
-    spades = (hand.held[seat] & hand.rules.pack.spades).bit_count()
-    return allowed_bids(hand.rules, spades, None if partner is None else hand.bids[partner])
+    if partner is None or not hand.rules.gives_hint(seat, hand.dealer):
+        return False
+    return hand.blind[seat] and hand.withheld[partner] and hand.bids[partner] is None
 
 
 def bid_refusal(hand: Hand, seat: int, tricks: int, blind: bool) -> Refusal | None:
+    rules = hand.rules
+    if blind and rules.blind_bid_min and (tricks or not rules.blind_nil):
+        if tricks in (allowed := blind_bids(hand, seat)):
+            return None
+        return _not_among(allowed, " blind") if allowed else _NO_BLIND_BID
     if hand.withheld[seat] and (tricks or not blind):
         return _MUST_LOOK
     if blind and not hand.withheld[seat]:
-        return _BLIND_TOO_LATE if hand.rules.blind_nil else _NO_BLIND_NIL
+        return _BLIND_TOO_LATE if rules.blind_nil else _NO_BLIND_NIL
     allowed = open_bids(hand, seat)
     if tricks in allowed:
         return None
     if blind:
         return Refusal("illegal-bid", "This seat may not bid nil here, blind or not.")
+    return _not_among(allowed)
+
+
+def _not_among(bids: Sequence[int], how: str = "") -> Refusal:
     return Refusal(
-        "illegal-bid", f"That bid is not allowed here; the seat may bid {_say(allowed)}."
+        "illegal-bid", f"That bid is not allowed here; the seat may bid {_say(bids)}{how}."
     )
+
+
+def redeal_refusal(hand: Hand, seat: int) -> Refusal | None:
+    rules, held = hand.rules, hand.held[seat]
+    if rules.redeal == "never":
+        return Refusal("illegal-redeal", "This game is played without redeals.")
+    if hand.withheld[seat]:
+        return Refusal("illegal-redeal", "Look at your cards before asking for a redeal.")
+    if not held & rules.pack.spades:
+        return None
+    if rules.redeal == "no_spades":
+        return Refusal("illegal-redeal", "The seat holds a spade.")
+    if any(rules.pack.rank[card] > RANKS.index("T") for card in names(held)):
+        return Refusal("illegal-redeal", "The seat holds a spade, and a card above a ten.")
+    return None
 
 
 def _say(bids: Sequence[int]) -> str:
@@ -75,6 +120,10 @@ def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
         if not hand.held[seat] & BIT[card]:
             return _not_held(card)
     return None
+
+
+def legal_cards(hand: Hand, seat: int) -> list[str]:
+    return [card for card in names(hand.held[seat]) if play_refusal(hand, seat, card) is None]
 
 
 def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:

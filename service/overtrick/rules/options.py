@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from overtrick.aliases import Json
-from overtrick.rules.cards import DECK_NAMES, Deck, deck_for
+from overtrick.rules.cards import DEUCES, NAMED_DECKS, Deck, deck_for
 
 REVISION = 1
 """Of the rules and the shuffle, for new games. Raise it only when behaviour changes."""
@@ -30,6 +30,8 @@ class Option:
     maximum: int = MAX_POINTS
     nullable: bool = False
     house: bool = False
+    is_list: bool = False
+    """Of different entries from `values`."""
 
 
 def _option(default: Any, description: str, **allowed: Any) -> Any:
@@ -97,7 +99,7 @@ class Rules:
     )
     blind_nil_points: int = _house(200, "Won for a blind nil made, lost for one failed.")
     blind_deficit: int = _house(
-        0, "How far behind the leader a side must be to bid blind nil.", minimum=0
+        0, "How far behind the leader a side must be to bid blind.", minimum=0
     )
     nil_pass: int = _house(
         0,
@@ -121,7 +123,7 @@ class Rules:
         "standard",
         "jokers: BJ and LJ replace 2C and 2D. jokers_deuces: they replace 2C and 2H, and trumps "
         "run BJ, LJ, 2D, 2S, AS.",
-        values=DECK_NAMES,
+        values=tuple(NAMED_DECKS),
     )
     trump_first_trick: bool = _house(True, "A spade may be played on the first trick.")
     set_scoring: str = _house(
@@ -134,6 +136,53 @@ class Rules:
         False, "Hand 1 has no bidding: 10 a trick taken, and no bags."
     )
     boston_wins: bool = _house(False, "A side that takes every trick of a hand wins the game.")
+    bid_by: str = _house(
+        "seat",
+        "side: the first partner's number is a hint, and the second's is the contract. Nothing is "
+        "a nil. Needs partnerships and free bidding, and no blind nil.",
+        values=("seat", "side"),
+    )
+    top_trumps: tuple[str, ...] | None = _house(
+        None,
+        "The cards that rank above the ace of spades, highest first. A joker is in the deck only "
+        "if it is here. Needs the standard deck.",
+        values=("BJ", "LJ", *DEUCES),
+        nullable=True,
+        is_list=True,
+    )
+    left_out: tuple[str, ...] | None = _house(
+        None,
+        "One deuce for each joker, none of them a top trump.",
+        values=DEUCES,
+        nullable=True,
+        is_list=True,
+    )
+    blind_bid_min: int | None = _house(
+        None,
+        "An eligible side may bid at least this without seeing its cards, for double the points. "
+        "Needs bids by side, or three or four sides with free bidding.",
+        minimum=1,
+        nullable=True,
+    )
+    ten_points: int | None = _house(
+        None, "What a made contract of 10 or more scores.", nullable=True
+    )
+    ten_set_points: int | None = _house(None, "What a set one of 10 or more loses.", nullable=True)
+    boston_points: int | None = _house(
+        None, "What a made contract of every trick scores.", nullable=True
+    )
+    max_sets: int | None = _house(
+        None, "A side is out at this many sets.", minimum=1, nullable=True
+    )
+    min_table_bid: int = _house(
+        0, "If the contracts add up to less, the hand is thrown in.", minimum=0
+    )
+    redeal: str = _house(
+        "never",
+        "When a seat may have the hand thrown in, on its turn to bid. Faces are cards above a ten.",
+        values=("never", "no_spades", "no_spades_or_no_faces"),
+    )
+    claims: bool = _house(False, "The seat on lead may claim the remaining tricks.")
     revision: int = REVISION
     """Not an option. A rule that has changed keeps its old behaviour for earlier revisions."""
 
@@ -147,7 +196,8 @@ class Rules:
 
     @cached_property
     def pack(self) -> Deck:
-        return deck_for(self.deck, self.players)
+        top_trumps, left_out = NAMED_DECKS[self.deck]
+        return deck_for(self.top_trumps or top_trumps, self.left_out or left_out, self.players)
 
     @cached_property
     def draws_from_stock(self) -> bool:
@@ -178,7 +228,11 @@ class Rules:
         return [self.left_of(dealer, 1 + place) for place in range(self.players)]
 
     def is_nil(self, bid: int | None) -> bool:
-        return bid == 0 and self.zero_bid == "nil"
+        return bid == 0 and self.zero_bid == "nil" and self.bid_by == "seat"
+
+    def gives_hint(self, seat: int, dealer: int) -> bool:
+        """Whether the seat speaks first for a side that makes one contract."""
+        return self.bid_by == "side" and (seat - dealer - 1) % self.players < len(self.sides)
 
     def bids_itself(self, hand: int) -> bool:
         return self.first_hand_bids_itself and hand == 1

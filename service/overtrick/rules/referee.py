@@ -6,7 +6,7 @@ from typing import Any
 
 from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.cards import BIT, names
-from overtrick.rules.commands import Bid, Draw, Look, Move, Pass, Play
+from overtrick.rules.commands import Bid, Claim, Draw, Look, Move, Pass, Play, Redeal
 from overtrick.rules.events import Event, GameStarted
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
@@ -67,6 +67,9 @@ class Referee:
         moves += [Draw(seat, True), Draw(seat, False)] if may.draw else []
         moves += [Look(seat)] if may.look else []
         moves += [Bid(seat, 0, blind=True)] if may.blind_nil else []
+        moves += [Bid(seat, tricks, blind=True) for tricks in may.blind_bids]
+        moves += [Claim(seat)] if may.claim else []
+        moves += [Redeal(seat)] if may.redeal else []
         if may.pass_size:
             moves += [Pass(seat, some) for some in combinations(self.cards(seat), may.pass_size)]
         return moves

@@ -28,6 +28,7 @@ class Setup(NamedTuple):
     scores: tuple[int, ...]
     bags: tuple[int, ...]
     deals: tuple[Deal, ...] = ()
+    sets: tuple[int, ...] = ()
 
 
 def set_up(
@@ -37,6 +38,7 @@ def set_up(
     scores: Sequence[int] | None = None,
     bags: Sequence[int] | None = None,
     deals: Sequence[Mapping[str, Any]] | None = None,
+    sets: Sequence[int] | None = None,
     revision: int = REVISION,
 ) -> Setup:
     resolved = resolve_rules(variant, rules or {}, revision)
@@ -50,7 +52,7 @@ def set_up(
         message = f"Starting scores must be {above}below the target ({resolved.target})."
         raise InvalidSetup("scores", message)
     scripted = tuple(_scripted(resolved, n, deal) for n, deal in enumerate(deals or ()))
-    return Setup(variant, resolved, dealer, totals, counts, scripted)
+    return Setup(variant, resolved, dealer, totals, counts, scripted, sets_so_far(resolved, sets))
 
 
 def check_seat(rules: Rules, seat: int, field: str) -> None:
@@ -63,6 +65,12 @@ def totals_and_bags(rules: Rules, scores: _BySide, bags: _BySide) -> tuple[tuple
     most_bags = MAX_POINTS if rules.bag_limit is None else rules.bag_limit - 1
     totals = _by_side(rules, "scores", scores, -MAX_POINTS, MAX_POINTS)
     return totals, _by_side(rules, "bags", bags, 0, most_bags)
+
+
+def sets_so_far(rules: Rules, sets: _BySide) -> tuple[int, ...]:
+    """By side. They are counted only under `max_sets`."""
+    counted = _by_side(rules, "sets", sets, 0, (rules.max_sets or MAX_POINTS) - 1)
+    return counted if rules.max_sets else ()
 
 
 def _by_side(rules: Rules, field: str, values: _BySide, least: int, most: int) -> tuple[int, ...]:

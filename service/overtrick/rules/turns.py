@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from overtrick.rules.cards import CardSet
 from overtrick.rules.hand import Hand
+from overtrick.rules.scoring import contracts
 
 
 class Phase(StrEnum):
@@ -31,7 +32,21 @@ def phase(hand: Hand) -> Phase:
 
 
 def to_act(hand: Hand) -> int | None:
-    """None while the referee has a trick to award or the hand to score."""
+    """None while it is the referee that has something to do."""
+    if hand.claimant is not None or hand.thrown_in or is_underbid(hand):
+        return None
+    return next_seat(hand)
+
+
+def is_underbid(hand: Hand) -> bool:
+    rules = hand.rules
+    if not rules.min_table_bid or None in hand.bids:
+        return False
+    return sum(filter(None, contracts(rules, hand.dealer, hand.bids))) < rules.min_table_bid
+
+
+def next_seat(hand: Hand) -> int | None:
+    """None when a trick is full, or the hand is played out."""
     rules = hand.rules
     if hand.trick:
         return None if len(hand.trick) == rules.players else rules.left_of(hand.played_by[-1])

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from overtrick.rules.bidding import allowed_bids
+from overtrick.rules.cards import JOKERS
 from overtrick.rules.options import DEFAULTS, OPTIONS, REVISION, Rules
 
 DEFAULT_VARIANT = "partnership"
@@ -41,7 +42,7 @@ def resolve_rules(variant: str, overrides: Mapping[str, Any], revision: int = RE
         message = f"The variant must be one of {', '.join(VARIANTS)}, not {variant[:40]!a}."
         raise InvalidSetup("variant", message)
     for name, value in overrides.items():
-        _check_value(name, value)
+        check_value(name, value)
     rules = shared_rules(revision=revision, **{**VARIANTS[variant], **overrides})
     _check_consistent(rules)
     return rules
@@ -56,13 +57,20 @@ def stored_rules(variant: str, options: Mapping[str, Any], revision: int) -> Rul
     for name, value in options.items():
         if name not in OPTIONS:
             raise NewerFormat(f"the game uses the option {name[:40]!a}")
-        if isinstance(value, str) and value not in (OPTIONS[name].values or [value]):
-            raise NewerFormat(f"the game sets {name} to {value[:40]!a}")
+        for word in value if isinstance(value, list) else [value]:
+            if isinstance(word, str) and word not in (OPTIONS[name].values or [word]):
+                raise NewerFormat(f"the game sets {name} to {word[:40]!a}")
     return shared_rules(revision=revision, **options)
 
 
-shared_rules = lru_cache(maxsize=256, typed=True)(Rules)
-"""Games with the same options share one `Rules`, and so its deck and its cached answers."""
+def shared_rules(**options: Any) -> Rules:
+    """Games with the same options share one `Rules`, and so its deck and its cached answers."""
+    lists = {name: tuple(options[name]) for name in _LISTS if options.get(name) is not None}
+    return _shared(**options | lists)
+
+
+_LISTS = [name for name, option in OPTIONS.items() if option.is_list]
+_shared = lru_cache(maxsize=256, typed=True)(Rules)
 
 
 def overrides_of(variant: str, rules: Rules) -> dict[str, Any]:
@@ -71,13 +79,17 @@ def overrides_of(variant: str, rules: Rules) -> dict[str, Any]:
     return {name: value for name, value in rules.as_dict().items() if value != preset[name]}
 
 
-def _check_value(name: str, value: Any) -> None:
+def check_value(name: str, value: Any) -> None:
     if name not in OPTIONS:
         close = get_close_matches(name[:40], OPTIONS, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InvalidSetup(f"rules.{name}", f"There is no option {name[:40]!a}.{hint}")
     option = OPTIONS[name]
-    if option.values:
+    if option.is_list and option.values:
+        fits = isinstance(value, list | tuple) and all(each in option.values for each in value)
+        fits = fits and len(set(value)) == len(value)
+        wanted = f"a list of different cards among {', '.join(option.values)}"
+    elif option.values:
         fits, wanted = value in option.values, f"one of {', '.join(option.values)}"
     elif isinstance(DEFAULTS[name], bool):
         fits, wanted = isinstance(value, bool), "true or false"
@@ -93,7 +105,8 @@ def _check_value(name: str, value: Any) -> None:
 def _check_consistent(rules: Rules) -> None:
     for one, other in _contradictions(rules):
         first, second = (f"{name}: {json.dumps(getattr(rules, name))}" for name in (one, other))
-        raise InvalidSetup(f"rules.{one}", f"{first} cannot be combined with {second}.")
+        hint = " Leave out one plain deuce for each joker." if other == "top_trumps" else ""
+        raise InvalidSetup(f"rules.{one}", f"{first} cannot be combined with {second}.{hint}")
 
 
 def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:
@@ -116,6 +129,34 @@ def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:
         yield from (("zero_bid", name) for name in used("bidding", "blind_nil"))
     if rules.max_contract is not None and rules.min_contract > rules.max_contract:
         yield "min_contract", "max_contract"
+    if used("bid_by"):
+        yield from (("bid_by", name) for name in used("partnerships", "bidding", "blind_nil"))
+    if used("deck"):
+        yield from ((name, "deck") for name in used("top_trumps", "left_out"))
+    top_trumps, left_out = set(rules.top_trumps or ()), set(rules.left_out or ())
+    if top_trumps & left_out or len(top_trumps & set(JOKERS)) != len(left_out):
+        yield "left_out", "top_trumps"
+    if used("ten_for_200"):
+        yield from ((name, "ten_for_200") for name in used("ten_points"))
+    highest = rules.tricks if rules.max_contract is None else min(rules.tricks, rules.max_contract)
+    if rules.blind_bid_min:
+        if rules.partnerships and not used("bid_by"):
+            yield "blind_bid_min", "bid_by"
+        yield from (("blind_bid_min", name) for name in used("bidding"))
+        if rules.draws_from_stock or rules.blind_bid_min > rules.tricks:
+            yield "blind_bid_min", "players"
+        if rules.blind_bid_min > highest:
+            yield "blind_bid_min", "max_contract"
+    if rules.bidding in ("whiz", "mirror"):
+        if rules.min_table_bid > (rules.pack.spades & rules.pack.bits).bit_count():
+            yield "min_table_bid", "bidding"
+    elif rules.min_table_bid > rules.players * rules.tricks:
+        yield "min_table_bid", "players"
+    elif (
+        rules.max_contract is not None
+        and rules.min_table_bid > len(rules.sides) * rules.max_contract
+    ):
+        yield "min_table_bid", "max_contract"
     if not allowed_bids(rules, spades=0, partner_bid=None):
         limit = "min_contract" if rules.min_contract > rules.tricks else "max_contract"
-        yield limit, [*used("bidding", "zero_bid"), "players"][0]
+        yield limit, [*used("bidding", "zero_bid", "bid_by"), "players"][0]

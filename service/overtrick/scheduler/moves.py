@@ -6,6 +6,7 @@ from overtrick.app.loaded_game import DueFor, due_work
 from overtrick.app.pending import PendingEvents
 from overtrick.app.service import Service
 from overtrick.bots import standard
+from overtrick.bots.names import STANDARD
 from overtrick.eventlog.log import Actor
 from overtrick.projections.game import game_view, tricks_view
 from overtrick.projections.viewer import Viewer
@@ -51,24 +52,24 @@ def expire(service: Service, game_id: str, idle_since_seq: int) -> None:
 def _time_out(pending: PendingEvents) -> None:
     clock, seat = pending.log.clock, pending.log.game.to_act
     assert clock is not None and seat is not None
-    match clock.settings.on_timeout:
+    match clock.on_timeout():
         case OnTimeout.FORFEIT:
             pending.add(Forfeit(seat), Actor.TIMEOUT)
         case OnTimeout.BOT:
-            pending.add(ChangeController(seat, standard.NAME), Actor.TIMEOUT)
-            _take_turn(pending, Actor.BOT, may_bid_blind=False)
+            pending.add(ChangeController(seat, STANDARD), Actor.TIMEOUT)
+            _take_turn(pending, Actor.BOT, stands_in=True)
         case OnTimeout.AUTOPLAY:
-            _take_turn(pending, Actor.TIMEOUT, may_bid_blind=False)
+            _take_turn(pending, Actor.TIMEOUT, stands_in=True)
 
 
-def _take_turn(pending: PendingEvents, actor: Actor, may_bid_blind: bool = True) -> None:
+def _take_turn(pending: PendingEvents, actor: Actor, stands_in: bool = False) -> None:
     """A turn is two commands where the seat has to look first."""
     game = pending.log.game
     turn, seat = game.turn, game.to_act
     assert seat is not None
-    if game.bots[seat] not in (None, standard.NAME):
+    if game.bots[seat] not in (None, STANDARD):
         raise NewerFormat("a seat is played by a new bot")
     while game.turn == turn and game.hand:
         view = game_view(game, Viewer(seat))
-        move = standard.choose_move(view, tricks_view(game.hand), may_bid_blind=may_bid_blind)
+        move = standard.choose_move(view, tricks_view(game.hand), stands_in=stands_in)
         pending.add(move, actor)

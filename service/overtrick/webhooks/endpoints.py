@@ -6,8 +6,8 @@ import secrets
 from overtrick.aliases import Json
 from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, invalid, no_such
-from overtrick.app.evidence import result_document
 from overtrick.app.idempotency import RetryKey, once
+from overtrick.app.ledger import result_document
 from overtrick.app.notifier import WEBHOOKS
 from overtrick.app.pending import WebhookType
 from overtrick.app.service import Service
@@ -110,6 +110,8 @@ def payload(service: Service, game_id: str, seq: int, type_: str) -> Json:
     data = {"game": game_id, "external_ref": game["external_ref"], "seq": seq}
     if type_ == WebhookType.HAND_SCORED:
         data |= event_view(events.between(service.db, game_id, seq, seq)[0], SPECTATOR)["data"]
+        by_seat = {"bids": "bid", "blind": "blind", "tricks": "tricks"}
+        data |= {name: [seat[key] for seat in game["seats"]] for name, key in by_seat.items()}
     else:
         seat = game["seats"][game["to_act"]]
         data |= {key: game[key] for key in ("turn", "hand", "phase", "deadline")}

@@ -9,17 +9,19 @@ from overtrick.api.downloads import download
 from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import evidence as schemas
 from overtrick.api.schemas import games, requests
-from overtrick.api.schemas.queries import HistoryRead
-from overtrick.app import audits, evidence, queries
+from overtrick.api.schemas.queries import ExportRead, HistoryRead, SuppliedRules
+from overtrick.app import audits, evidence, ledger, queries
 from overtrick.app.access import SCOPES, Caller
 from overtrick.app.queries import Reading
 from overtrick.app.service import Service
-from overtrick.notation.json_form import to_json
+from overtrick.notation.csv_writer import to_csv
+from overtrick.notation.json_writer import to_json
 from overtrick.notation.lines import MAX_CHARACTERS
 from overtrick.notation.text_writer import to_text
 
 blueprint = Blueprint("audit", __name__, url_prefix="/v1", description=__doc__)
 
+_JSON_LINES = "application/x-ndjson"
 _SHEET = "variant: partnership\n\nhand 1\ndealer: 3\nbids: 4 nil 3 5\ntricks won: 5 0 4 4\n"
 _HAND = {"bids": [4, 0, 3, 5], "tricks": [5, 0, 4, 4], "scores": [120, 45], "bags": [8, 2]}
 # Not marked as required: openapi-python-client writes a module that cannot be imported for a
@@ -52,16 +54,34 @@ def get_bundle(service: Service, reading: Reading) -> Response:
 @blueprint.arguments(HistoryRead(), location="query")
 @blueprint.response(200, schemas.History)
 @blueprint.alt_response(200, schema={"type": "string"}, content_type="text/plain")
+@blueprint.alt_response(200, schema={"type": "string"}, content_type="text/csv")
 @blueprint.alt_response(409, "Problem409")
 def get_history(service: Service, caller: Caller, query: Json, id: str) -> Json | Response:
-    """Export an ended game as a hand history.
+    """Export an ended game as a hand history, or as a score sheet in CSV.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
     history = evidence.history(service, queries.begin(service, caller, id, query))
     if query.get("format") == "text":
         return Response(to_text(history), mimetype="text/plain")
+    if query.get("format") == "csv":
+        return Response(to_csv(history), mimetype="text/csv")
     return to_json(history)
+
+
+@blueprint.get("/export")
+@authenticated("audit")
+@blueprint.arguments(ExportRead(), location="query")
+@blueprint.alt_response(
+    200, schema={"type": "string"}, content_type=_JSON_LINES, description="A `Bundle` on each line."
+)
+@blueprint.alt_response(409, "Problem409")
+def export_bundles(service: Service, caller: Caller, query: Json) -> Response:
+    """Take the bundles of many ended games, in the feed's order.
+
+    Archived games are left out. If it is cut off, go on from the last whole line's `cursor`.
+    """
+    return download(caller, ledger.export(service, caller, query), _JSON_LINES)
 
 
 @blueprint.get("/games/<id>/refusals")
@@ -77,16 +97,17 @@ def list_refusals(service: Service, reading: Reading) -> Json:
 
 @blueprint.post("/audits")
 @authenticated("audit", max_body=MAX_CHARACTERS)
+@blueprint.arguments(SuppliedRules(), location="query")
 @blueprint.response(200, schemas.Verdict)
 @blueprint.doc(requestBody=_ANY_FILE)
-def audit(service: Service, caller: Caller) -> Response:
+def audit(service: Service, caller: Caller, query: Json) -> Response:
     """Referee one hand history, or verify one bundle.
 
-    The body is JSON, text or PTN, perhaps in gzip. The answer is 200 whether or not the play was
-    valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
+    The body is JSON, text, CSV or PTN, perhaps in gzip. The answer is 200 whether or not the play
+    was valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
     """
     return Response(
-        audits.audit(service, caller, request.get_data()), content_type="application/json"
+        audits.audit(service, caller, request.get_data(), query), content_type="application/json"
     )
 
 

@@ -36,7 +36,8 @@ def _command(path: str, schema: type[Schema], example: Json, method: str = "POST
             service: Service, caller: Caller, body: Json, id: str, seat: int | None = None
         ) -> Json:
             seat, turn = body.pop("seat", seat), body.pop("turn", None)
-            asked = CommandRequest(*read(body), seat, turn, idempotency_key())
+            player = body.pop("player", None)
+            asked = CommandRequest(*read(body), seat, turn, idempotency_key(), player)
             return submit(service, caller, id, asked)
 
     return register
@@ -46,7 +47,7 @@ def _command(path: str, schema: type[Schema], example: Json, method: str = "POST
 def bid(body: Json) -> Asked:
     """Bid.
 
-    Nil is a bid of 0, and blind nil adds `"blind": true`.
+    Nil is a bid of 0, and a blind bid adds `"blind": true`.
     """
     return commands.Bid, body
 
@@ -65,7 +66,7 @@ def draw(body: Json) -> Asked:
 
 @_command("/looks", requests.SeatCommand, {})
 def look(body: Json) -> Asked:
-    """Look at withheld cards, giving up blind nil.
+    """Look at withheld cards, giving up any blind bid.
 
     A seat may look at any time in the bidding, in turn or not.
     """
@@ -76,6 +77,24 @@ def look(body: Json) -> Asked:
 def pass_cards(body: Json) -> Asked:
     """Pass cards to the partner, after a nil bid."""
     return commands.Pass, {"cards": tuple(body["cards"])}
+
+
+@_command("/claims", requests.SeatCommand, {})
+def claim(body: Json) -> Asked:
+    """Claim the remaining tricks, which the referee then plays out.
+
+    Needs the option `claims`.
+    """
+    return commands.Claim, body
+
+
+@_command("/redeals", requests.SeatCommand, {})
+def redeal(body: Json) -> Asked:
+    """Have the hand thrown in, on the seat's turn to bid.
+
+    Needs the option `redeal`.
+    """
+    return commands.Redeal, body
 
 
 @_command("/entropy", requests.EntropyCommand, {"value": "c0ffee-7f3a9d"})
@@ -112,6 +131,33 @@ def resume_game(body: Json) -> Asked:
     Needs the scope `games`.
     """
     return commands.Resume, body
+
+
+@_command("/time", requests.TimeCommand, {"finish_hand": True})
+def call_time(body: Json) -> Asked:
+    """Call time.
+
+    The game ends after the first scored hand with a sole leader, or else now. Needs `games`.
+    """
+    return commands.CallTime, body
+
+
+@_command("/adjustments", requests.AdjustmentCommand, {"side": 0, "points": -50, "reason": "late"})
+def adjust_score(body: Json) -> Asked:
+    """Change a side's total.
+
+    The end is still tested only after a hand. Needs the scope `games`.
+    """
+    return commands.Adjust, body | {"reason": commands.AdjustmentReason(body["reason"])}
+
+
+@_command("/seats/<seat>/player", requests.PlayerCommand, {"player": "u_9"}, "PUT")
+def set_player(body: Json) -> Asked:
+    """Give a seat to another person, and revoke the seat's tokens.
+
+    Needs the scope `games`. If the player already has the seat, `events` is empty.
+    """
+    return commands.ChangePlayer, body
 
 
 @_command("/void", requests.TableCommand, {})

@@ -61,6 +61,7 @@ def _described(name: str) -> Json:
         "name": name,
         "description": option.description,
         "type": type_,
+        "is_list": option.is_list,
         "default": default,
         "values": (True, False) if type_ == "boolean" else option.values,
         "minimum": option.minimum if type_ == "integer" else None,

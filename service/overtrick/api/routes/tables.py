@@ -6,13 +6,11 @@ from overtrick.aliases import Json
 from overtrick.api.arguments import Blueprint, retry_key, takes_idempotency_key
 from overtrick.api.auth import authenticated
 from overtrick.api.responses import no_content
-from overtrick.api.routes.games import reads_game
 from overtrick.api.schemas import platform, requests
 from overtrick.api.schemas.evidence import Result, ResultPage
-from overtrick.api.schemas.queries import FeedRead, TokenSearch, TokensOfSeat
-from overtrick.app import credentials, evidence
+from overtrick.api.schemas.queries import FeedRead, GameRead, TokenSearch, TokensOfSeat
+from overtrick.app import credentials, evidence, ledger
 from overtrick.app.access import Caller
-from overtrick.app.queries import Reading
 from overtrick.app.service import Service
 
 blueprint = Blueprint("tables", __name__, url_prefix="/v1", description=__doc__)
@@ -81,23 +79,26 @@ def revoke_token(service: Service, caller: Caller, id: str, token_id: str) -> Re
 
 
 @blueprint.get("/games/<id>/result")
-@reads_game(Result)
+@authenticated()
+@blueprint.arguments(GameRead(), location="query")
+@blueprint.response(200, Result)
 @blueprint.alt_response(409, "Problem409")
-def get_result(service: Service, reading: Reading) -> Json:
+def get_result(service: Service, caller: Caller, query: Json, id: str) -> Json:
     """Read an ended game's signed result."""
-    return evidence.result(service, reading)
+    return evidence.result(service, caller, id, query)
 
 
 @blueprint.get("/results")
-@authenticated("games")
+@authenticated("games", "audit")
 @blueprint.arguments(FeedRead(), location="query")
 @blueprint.response(200, ResultPage)
+@blueprint.alt_response(409, "Problem409")
 def list_results(service: Service, caller: Caller, query: Json) -> Json:
     """Read the feed of results.
 
     Each of the tenant's endings comes once, in an order that never skips.
     """
-    return evidence.feed(service, caller, query.get("after") or 0, query["limit"])
+    return ledger.feed(service, caller, query["after"], query["limit"])
 
 
 @blueprint.delete("/players/<text:player>")

@@ -147,7 +147,11 @@ def option_fields(*, in_request: bool) -> dict[str, Field]:
     made = {}
     for name, option in OPTIONS.items():
         about, optional = option.description, in_request or name not in FORMAT_1_OPTIONS
-        if option.values:
+        if option.is_list and option.values:
+            made[name] = many(
+                choice(option.values), about, len(option.values), null=True, optional=True
+            )
+        elif option.values:
             made[name] = choice(option.values, about, optional=optional)
         elif isinstance(DEFAULTS[name], bool):
             made[name] = boolean(about, optional=optional)

@@ -1,5 +1,7 @@
 """Answers about a game and its projections."""
 
+from marshmallow import Schema
+
 from overtrick.api.schemas import fields as f
 from overtrick.api.schemas.events import Rules, schema_of
 from overtrick.api.schemas.fields import Answer
@@ -25,6 +27,7 @@ def next_cursor() -> f.Field:
 
 class Clock(schema_of(events.ClockSettings)):  # type: ignore[misc]
     banks_ms = f.many(f.integer(), "By seat, the bank left as of the last event.")
+    timeouts = f.many(f.integer(), "By seat, under `max_timeouts`.", optional=True)
 
 
 class Seat(Answer):
@@ -32,9 +35,9 @@ class Seat(Answer):
     side = f.integer()
     player = f.string(null=True)
     bot = f.string(null=True)
-    bid = f.integer(null=True)
+    bid = f.integer("Under `bid_by: side`, the first partner's is a hint.", null=True)
     blind = f.boolean()
-    withheld = f.boolean("The seat has not yet seen its cards, and may bid blind nil.")
+    withheld = f.boolean("The seat has not yet seen its cards, and may bid blind.")
     tricks = f.integer("Won in this hand.")
     cards_left = f.integer()
     cards = f.cards("Null unless the viewer may see them.", null=True)
@@ -46,6 +49,7 @@ class Side(Answer):
     score = f.integer()
     bags = f.integer()
     contract = f.integer("Null until all its seats have bid.", null=True)
+    sets = f.integer("Null unless the game has `max_sets`.", null=True)
 
 
 class Trick(Answer):
@@ -63,6 +67,9 @@ Legal = Answer.from_dict(
         "look": f.boolean(),
         "blind_nil": f.boolean(),
         "pass": f.integer("How many cards the seat must pass now, or 0."),
+        "blind_bids": f.many(f.integer(), "Other than nil."),
+        "claim": f.boolean(),
+        "redeal": f.boolean(),
     },
     name="Legal",
 )
@@ -92,13 +99,15 @@ class Game(Answer):
     hash = f.string("The last event's hash, in hex.")
     created_at = f.moment()
     updated_at = f.moment("The last event's time.")
-    turn = f.integer("Draws, bids, passes and plays so far.")
+    turn = f.integer("Draws, bids, passes, plays, claims and redeals so far.")
     hand = f.integer("From 1; null before the first deal.", null=True)
     dealer = f.integer()
     phase = f.open_choice(Phase, null=True)
     to_act = f.integer(null=True)
     deadline = f.moment("When the seat to act runs out of time, bank included.", null=True)
     clock = f.nested(Clock, null=True)
+    seats_may = f.nested(schema_of(events.SeatsMay))
+    time_called = f.boolean()
     spades_broken = f.boolean()
     seats = f.many(Seat)
     sides = f.many(Side)
@@ -120,8 +129,18 @@ class HandScoreAnswer(Answer):
     sides = f.many(SideScore)
 
 
+def _on_the_sheet(kind: type[events.Event], name: str) -> type[Schema]:
+    return schema_of(kind).from_dict({"hand": f.integer(), "seq": f.integer()}, name=name)
+
+
 class Scores(Answer):
-    hands = f.many(HandScore)
+    hands = f.many(HandScore, "Those that were scored.")
+    thrown_in = f.many(_on_the_sheet(events.HandThrownIn, "ThrownIn"))
+    adjustments = f.many(
+        _on_the_sheet(events.ScoreAdjusted, "Adjustment"), "Included in the totals."
+    )
+    substitutions = f.many(_on_the_sheet(events.PlayerChanged, "Substitution"))
+    time_called = f.nested(_on_the_sheet(events.TimeCalled, "TimeCall"), null=True)
     totals = by_side("Totals")
     bags = by_side("Bags")
 
@@ -135,6 +154,9 @@ class Hand(Answer):
     passes = f.many(Passed)
     tricks = f.many(f.integer(), "By seat: how many won.")
     score = f.nested(HandScore, null=True)
+    thrown_in = f.boolean()
+    redeal = f.integer("The seat that had the hand thrown in.", null=True)
+    claim = f.integer("The seat that claimed the last tricks.", null=True)
 
 
 class Hands(Answer):

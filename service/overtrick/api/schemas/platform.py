@@ -65,7 +65,8 @@ class Variant(Answer):
 class Option(Answer):
     name = f.string()
     description = f.string()
-    type = f.choice(["boolean", "integer", "string"])
+    type = f.choice(["boolean", "integer", "string"], "Of each entry, for a list.")
+    is_list = f.boolean("Its value is a list of different entries from `values`.")
     default = fields.Raw(required=True, allow_none=True)
     values = f.many(fields.Raw(), "All that it may be, unless it is an integer.", null=True)
     minimum = f.integer(null=True)
@@ -123,7 +124,9 @@ class Notice(Answer):
 
 
 class HandScoredNotice(Notice, games.HandScore):  # type: ignore[valid-type,misc]
-    pass
+    bids = f.many(f.integer(null=True), "By seat.")
+    blind = f.many(f.boolean(), "By seat.")
+    tricks = f.many(f.integer(), "By seat: how many won.")
 
 
 class TurnStartedNotice(Notice):

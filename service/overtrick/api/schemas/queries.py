@@ -91,7 +91,7 @@ class EventsRead(StreamRead):
 
 
 class HistoryRead(GameRead):
-    format = f.choice(["json", "text"], "`json` if left out.", optional=True)
+    format = f.choice(["json", "text", "csv"], "`json` if left out.", optional=True)
 
 
 class GameSearch(Schema):
@@ -105,12 +105,33 @@ class GameSearch(Schema):
     limit = _limit(50)
 
 
+class _LedgerCursor(_Cursor):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        return "0" if super()._deserialize(value, attr, data, **kwargs) is None else value
+
+
 class FeedRead(Schema):
-    after = _cursor()
+    after = _LedgerCursor(load_default="0", metadata=_cursor().metadata)
     limit = _limit(100)
 
 
-class DeliverySearch(FeedRead):
+class ExportRead(FeedRead):
+    limit = f.query_integer("The most to send. Without it, all.", 1, 10**12)
+    since = _Moment(metadata={"description": "Only games that ended at this time or later."})
+    until = _Moment(metadata={"description": "Only games that ended before this time."})
+    player = f.text("Only games with this player.", optional=True)
+
+
+class SuppliedRules(Schema):
+    variant = f.text("For a file that names none.", optional=True)
+    rule = f.many(
+        f.text(""), "As `name=value`, for a file that does not state it.", 64, optional=True
+    )
+
+
+class DeliverySearch(Schema):
+    after = _cursor()
+    limit = _limit(100)
     status = f.choice(["pending", "delivered", "failed"], optional=True)
 
 

@@ -4,7 +4,8 @@ from marshmallow import Schema
 
 from overtrick.api.schemas import fields as f
 from overtrick.app.pending import WebhookType
-from overtrick.bots.standard import NAME as STANDARD_BOT
+from overtrick.bots.names import BOTS
+from overtrick.rules.commands import AdjustmentReason
 from overtrick.rules.events import OnTimeout
 from overtrick.rules.options import MAX_HANDS, MAX_POINTS
 from overtrick.rules.variants import VARIANTS
@@ -19,7 +20,7 @@ def _seat(about: str, *, null: bool = False) -> f.Field:
 
 def _bot(*, optional: bool) -> f.Field:
     about = "The bot that plays the seat; null for its player."
-    return f.choice([STANDARD_BOT], about, null=True, optional=optional)
+    return f.choice(BOTS, about, null=True, optional=optional)
 
 
 RuleOverrides = Schema.from_dict(f.option_fields(in_request=True), name="RuleOverrides")
@@ -32,6 +33,9 @@ class RulesAndTotals(Schema):
         f.integer("", -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
     )
     bags = f.many(f.integer("", 0, MAX_POINTS), "Bags so far, by side.", _SEATS, optional=True)
+    sets = f.many(
+        f.integer("", 0), "Sets so far, by side, under `max_sets`.", _SEATS, optional=True
+    )
 
 
 class NewSeat(Schema):
@@ -55,6 +59,13 @@ class NewClock(Schema):
         "ends the game.",
         optional=True,
     )
+    max_timeouts = f.integer("A seat's nth timeout forfeits.", 1, 10**6, null=True, optional=True)
+
+
+class NewSeatsMay(Schema):
+    hand_over = f.boolean("Give its seat to a bot.", optional=True)
+    take_back = f.boolean("Take its seat back from a bot.", optional=True)
+    forfeit = f.boolean(optional=True)
 
 
 class NewGame(RulesAndTotals):
@@ -69,13 +80,21 @@ class NewGame(RulesAndTotals):
     deals = f.many(ScriptedDeal, "Scripts the first hands. Needs `play`.", MAX_HANDS, optional=True)
     clock = f.nested(NewClock, null=True, optional=True)
     bot_pace_ms = f.integer("How long a bot waits before each move.", 0, 60_000, optional=True)
+    seats_may = f.nested(
+        NewSeatsMay, "What a seat's token may do; all, if left out.", optional=True
+    )
     start = f.boolean("False: wait for entropy and `start`.", optional=True)
 
 
 class HandToScore(RulesAndTotals):
-    bids = f.many(f.integer("", 0, null=True), "By seat; all null if the hand bids itself.", _SEATS)
-    blind = f.many(f.boolean(), "By seat.", _SEATS, optional=True)
-    tricks = f.many(f.integer("", 0), "By seat: how many won.", _SEATS)
+    bids = f.many(
+        f.integer("", 0, null=True),
+        "By seat, or by side, where none is a nil. All null if the hand bids itself.",
+        _SEATS,
+    )
+    blind = f.many(f.boolean(), "For each bid.", _SEATS, optional=True)
+    tricks = f.many(f.integer("", 0), "By seat or by side: how many won.", _SEATS)
+    dealer = _seat("With `bid_by: side`, it tells hints from contracts. The last seat if left out.")
 
 
 class TableCommand(Schema):
@@ -88,7 +107,7 @@ class SeatCommand(TableCommand):
 
 class BidCommand(SeatCommand):
     tricks = f.integer("0 is nil.", 0)
-    blind = f.boolean("True for blind nil.", optional=True)
+    blind = f.boolean("True for a bid made with the cards still withheld.", optional=True)
 
 
 class PlayCommand(SeatCommand):
@@ -109,6 +128,20 @@ class EntropyCommand(SeatCommand):
 
 class ControllerCommand(Schema):
     bot = _bot(optional=False)
+
+
+class PlayerCommand(Schema):
+    player = f.text("Your id for the player who takes the seat.")
+
+
+class TimeCommand(TableCommand):
+    finish_hand = f.boolean("False ends the game now. True if left out.", optional=True)
+
+
+class AdjustmentCommand(TableCommand):
+    side = f.integer("", 0, _SEATS - 1)
+    points = f.integer("Negative for a penalty.", -MAX_POINTS, MAX_POINTS)
+    reason = f.choice(AdjustmentReason)
 
 
 class NewToken(Schema):

@@ -1,0 +1,173 @@
+"""Who played, that no game is missing, and moving games out to files."""
+
+import gzip
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from overtrick.app import archive
+from overtrick.audit.signed import Trust
+from overtrick.eventlog.signing import public_keys
+from tests.api.test_directing import SEATS
+from tests.support.http import Api
+from tests.support.logs import AS_AN_INTRUDER
+from tests.support.servers import FORMAT_1, ROOT, overtrick
+
+LATER = "2999-01-01"
+
+
+@pytest.fixture
+def api(own):
+    return Api(own.serve().url, own.key("acme"))
+
+
+@pytest.fixture
+def games(api):
+    made = [api.new_game(seats=SEATS, external_ref=f"match-{n}").bid(3) for n in range(5)]
+    for game in made:
+        game.post("forfeit", {"seat": 1}).ok()
+    return made
+
+
+@pytest.fixture
+def verify(own, api, tmp_path):
+    """Runs `verify` on a fresh export, and on any other files."""
+
+    def run(*more, lines=slice(None)):
+        exported = api.get("/v1/export").ok() or ""
+        (tmp_path / "export").write_text("".join(exported.splitlines(True)[lines]))
+        done = overtrick("verify", tmp_path / "export", *more, "--keys", own.keys.path)
+        return done.returncode, done.stdout + done.stderr
+
+    return run
+
+
+def test_changed_players_and_references_are_found_but_erasure_is_not(own, api, games, verify):
+    api.call("DELETE", "/v1/players/cy").ok()
+    assert own.sql("SELECT DISTINCT player, salt FROM players WHERE seat = 2") == [(None, None)]
+    assert (own.run("check").returncode, verify("--complete")[0]) == (0, 0)
+    own.sql(f"""UPDATE players SET player = 'mallory'
+                    WHERE game_id = '{games[0].id}' AND seat IN (0, 2);
+                UPDATE games SET external_ref = 'other' WHERE id = '{games[1].id}'""")
+    checked = own.run("check")
+    for code, said in ((checked.returncode, checked.stdout), verify()):
+        lines = [(line[5:41], line.rpartition("[")[2]) for line in said.splitlines()[:-1]]
+        assert code == 1
+        assert lines == [(games[0].id, "wrong-player]")] * 2 + [(games[1].id, "not-as-signed]")]
+    assert "mallory" not in games[0].get("result").ok()["players"]
+
+
+def test_a_game_that_is_removed_and_renumbered_over_is_found(own, games, verify):
+    gone = f"game_id = '{games[2].id}'"
+    own.sql(f"""{AS_AN_INTRUDER} DELETE FROM events WHERE {gone}; DELETE FROM results WHERE {gone};
+        DELETE FROM players WHERE {gone}; DELETE FROM games WHERE id = '{games[2].id}';
+        UPDATE results SET position = 3 WHERE position = 5; UPDATE tenants SET results = 4""")
+    checked = own.run("check")
+    assert (checked.returncode, "[missing-result]" in checked.stdout) == (1, True)
+    code, said = verify("--complete")
+    assert (code, "Result 3 is missing. [missing-result]" in said) == (1, True)
+
+
+def test_only_a_saved_result_shows_an_end_that_was_cut_off(games, verify, tmp_path):
+    (tmp_path / "saved").write_text(f"{games[4].get('result').ok()['jws']}\r\n\r\n")
+    assert verify("--complete", "--saved", tmp_path / "saved")[0] == 0
+    code, said = verify("--complete", lines=slice(1, 4))
+    assert (code, "from result 2 to 4" in said) == (0, True)
+    code, said = verify("--saved", tmp_path / "saved", lines=slice(4))
+    assert (code, games[4].id in said) == (1, True)
+
+
+def test_many_endings_at_once_make_one_ledger(own, api, verify):
+    apis = [api, api.at(own.serve())]
+    with ThreadPoolExecutor(12) as pool:
+        list(pool.map(lambda n: apis[n % 2].new_game().post("void").ok(), range(60)))
+    assert "from result 1 to 60" in verify("--complete")[1]
+
+
+def test_cursors_and_filters(own, api, games):
+    def exported(**query):
+        return [
+            json.loads(line) for line in (api.get("/v1/export", **query).ok() or "").splitlines()
+        ]
+
+    first, second = exported(limit=2)
+    assert second == games[1].get("bundle").ok() | {
+        "cursor": api.get("/v1/results", limit=2).ok()["next"]
+    }
+    assert [each["position"] for each in exported(after=second["cursor"])] == [3, 4, 5]
+    ended = [game.get("result").ok()["ended_at"] for game in games]
+    assert [each["position"] for each in exported(since=ended[1], until=ended[3], player="di")] == [
+        2,
+        3,
+    ]
+    assert exported(player="nobody") == []
+    other = api.using(own.key())
+    other.new_game().post("void").ok()
+    for caller, after in (
+        (api, "6"),
+        (api, first["cursor"][:10] + "0" * 8),
+        (other, first["cursor"]),
+    ):
+        for route in ("/v1/results", "/v1/export"):
+            assert caller.get(route, after=after).problem == (409, "log-rewound")
+
+
+def test_archived_games_leave_their_results_and_verify_with_a_fresh_export(
+    own, api, games, verify, tmp_path
+):
+    before, result = games[3].get("result").ok()["ended_at"], games[0].get("result").ok()
+    feed, listed = api.get("/v1/results").ok(), api.get("/v1/games").ok()
+    for count in (3, 0):
+        assert (
+            f"Archived {count} games"
+            in own.run("archive", "--before", before, "--to", tmp_path / "old").stdout
+        )
+    assert (api.get("/v1/results").ok(), api.get("/v1/games").ok()) == (feed, listed)
+    assert games[0].get("result").ok() == result
+    for reply in (*map(games[0].get, ("", "bundle", "events", "tokens")), games[0].post("void")):
+        assert reply.problem == (410, "archived")
+    assert games[0].by(api.using(own.key())).get().status == 404
+    assert own.sql("SELECT count(DISTINCT game_id) FROM events") == [(2,)]
+    assert own.run("check").returncode == 0
+    assert "from result 1 to 5" in verify(*(tmp_path / "old").iterdir(), "--complete")[1]
+
+
+def test_an_archive_that_is_cut_short_or_meets_a_bad_game_loses_nothing(
+    own, games, tmp_path, monkeypatch
+):
+    own.sql(f"{AS_AN_INTRUDER} UPDATE events SET actor = 'bot' WHERE game_id = '{games[1].id}'")
+    folder, trust = tmp_path / "old", Trust(public_keys(own.keys.jwks()))
+    folder.mkdir()
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr("overtrick.postgres.archiving.drop_events", lambda *args: 1 / 0)
+        list(archive.archive(own.db, trust, LATER, folder))
+    assert own.sql("SELECT count(DISTINCT game_id) FROM events") == [(5,)]
+    for _ in range(2):
+        done = own.run("archive", "--before", LATER, "--to", folder)
+        assert (done.returncode, f"Game {games[1].id} is kept" in done.stdout) == (1, True)
+    assert own.sql("SELECT DISTINCT game_id::text FROM events") == [(games[1].id,)]
+    (file,) = folder.iterdir()
+    assert len(gzip.decompress(file.read_bytes()).splitlines()) == 5
+
+
+def test_the_serving_role_can_neither_archive_nor_delete(own, games, tmp_path):
+    grants = (ROOT / "docs/production.md").read_text().split("```sql")[1].partition("```")[0]
+    own.sql(f"CREATE ROLE archivist LOGIN; {grants.replace('overtrick_app', 'archivist')}")
+    url = own.env["DATABASE_URL"] = own.url.replace("//overtrick@", "//archivist@")
+    assert "owner" in own.run("archive", "--before", LATER, "--to", tmp_path).stderr
+    with psycopg.connect(url) as connection, pytest.raises(psycopg.errors.InsufficientPrivilege):
+        connection.execute("SET overtrick.archiving = on; DELETE FROM events")
+
+
+def test_the_verifier_of_format_1_accepts_a_game_that_uses_nothing_new(own, games, tmp_path):
+    source = subprocess.check_output(["git", "archive", FORMAT_1, "service"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=source, cwd=tmp_path, check=True)
+    bundle, earlier = json.dumps(games[0].get("bundle").ok()), {"PYTHONPATH": tmp_path / "service"}
+    done = overtrick("verify", "-", "--keys", own.keys.path, input=bundle, env=earlier)
+    assert (done.returncode, "--complete" in overtrick("verify", "-h", env=earlier).stdout) == (
+        0,
+        False,
+    )
