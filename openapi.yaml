@@ -61,9 +61,9 @@ paths:
               seats:
               - {player: u_17}
               - {bot: standard}
-              - {}
-              - {}
-              clock: {turn_seconds: 20, bank_seconds: 60, on_timeout: autoplay}
+              - {player: u_42}
+              - {bot: standard}
+              clock: {turn_seconds: 600, bank_seconds: 60, on_timeout: autoplay}
       summary: Create a game
       tags: [games]
       parameters:
@@ -476,7 +476,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/BidCommand'}
-            example: {tricks: 4, turn: 0}
+            example: {seat: 0, tricks: 4, turn: 0}
       summary: Bid
       tags: [commands]
       parameters:
@@ -517,7 +517,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/PlayCommand'}
-            example: {card: QS, turn: 41}
+            example: {seat: 0, card: QH}
       summary: Play a card
       tags: [commands]
       parameters:
@@ -530,6 +530,7 @@ paths:
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
       operationId: play
+      description: It must be among the `you.legal.cards` of the game as that seat sees it.
   /v1/games/{id}/draws:
     post:
       responses:
@@ -557,7 +558,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/DrawCommand'}
-            example: {keep: true}
+            example: {seat: 0, keep: true}
       summary: Keep or discard the top card of the stock, which is `you.drawn`
       tags: [commands]
       parameters:
@@ -597,7 +598,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
-            example: {}
+            example: {seat: 0}
       summary: Look at withheld cards, giving up any blind bid
       tags: [commands]
       parameters:
@@ -639,6 +640,7 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/PassCommand'}
             example:
+              seat: 0
               cards: [AS, KS]
       summary: Pass cards to the partner, after a nil bid
       tags: [commands]
@@ -679,7 +681,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
-            example: {}
+            example: {seat: 0}
       summary: Claim the remaining tricks, which the referee then plays out
       tags: [commands]
       parameters:
@@ -720,7 +722,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/SeatCommand'}
-            example: {}
+            example: {seat: 0}
       summary: Have the hand thrown in, on the seat's turn to bid
       tags: [commands]
       parameters:
@@ -761,7 +763,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/EntropyCommand'}
-            example: {value: c0ffee-7f3a9d}
+            example: {seat: 0, value: c0ffee-7f3a9d}
       summary: Add a seat's entropy to the shuffle
       tags: [commands]
       parameters:
@@ -1835,6 +1837,11 @@ paths:
               '
           application/json:
             schema: {$ref: '#/components/schemas/History'}
+            example:
+              hands:
+              - dealer: 3
+                bids: [4, 0, 3, 5]
+                plays: [4H, 9H, KH, 2H]
       operationId: audit
       description: The body is JSON, text, CSV or PTN, perhaps in gzip. The answer is 200 whether or not
         the play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored. Needs
@@ -1973,6 +1980,21 @@ paths:
         '400': {$ref: '#/components/responses/Problem400'}
         '503': {$ref: '#/components/responses/Problem503'}
       operationId: get_page
+      security: []
+  /verify:
+    get:
+      summary: Open or save one file that checks a bundle in a browser, with no credential or network
+      tags: [service]
+      responses:
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      operationId: get_verifier
       security: []
   /docs:
     get:
@@ -3270,7 +3292,8 @@ components:
           type: [string, 'null']
         bid:
           type: [integer, 'null']
-          description: 'Under `bid_by: side`, the first partner''s is a hint.'
+        hint: {type: boolean, description: 'Its bid is only a hint, since its partner makes the side''s
+            contract.'}
         blind: {type: boolean}
         withheld: {type: boolean, description: 'The seat has not yet seen its cards, and may bid blind.'}
         tricks: {type: integer, description: Won in this hand.}
@@ -3280,7 +3303,7 @@ components:
           description: Null unless the viewer may see them.
           maxItems: 54
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-      required: [bid, blind, bot, cards, cards_left, player, seat, side, tricks, withheld]
+      required: [bid, blind, bot, cards, cards_left, hint, player, seat, side, tricks, withheld]
       additionalProperties: true
     Side:
       type: object
@@ -4099,7 +4122,12 @@ components:
         seq:
           type: [integer, 'null']
           description: For a bundle, the first bad event.
-      required: [code, detail, hand, seat, seq, trick]
+        play:
+          description: That event, if it is a play.
+          anyOf:
+          - {$ref: '#/components/schemas/Play'}
+          - {type: 'null'}
+      required: [code, detail, hand, play, seat, seq, trick]
       additionalProperties: true
     AuditedHand:
       type: object
@@ -4168,6 +4196,10 @@ components:
           items: {type: string}
         variant:
           type: [string, 'null']
+        rules:
+          type: object
+          description: The options that it was judged by, where they differ from the defaults.
+          additionalProperties: {}
         sides:
           type: array
           description: The seats of each side.
@@ -4189,8 +4221,8 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/GameEndedData'}
           - {type: 'null'}
-      required: [bags, checked, findings, hands, notes, players, result, sides, totals, unchecked, valid,
-        variant]
+      required: [bags, checked, findings, hands, notes, players, result, rules, sides, totals, unchecked,
+        valid, variant]
       additionalProperties: true
     HandToScore:
       type: object
@@ -4439,14 +4471,14 @@ components:
         time_called: false
         spades_broken: false
         seats:
-        - {seat: 0, side: 0, player: u_17, bot: null, bid: null, blind: false, withheld: false, tricks: 0,
-          cards_left: 13, cards: null}
-        - {seat: 1, side: 1, player: u_42, bot: null, bid: null, blind: false, withheld: false, tricks: 0,
-          cards_left: 13, cards: null}
-        - {seat: 2, side: 0, player: null, bot: null, bid: null, blind: false, withheld: false, tricks: 0,
-          cards_left: 13, cards: null}
-        - {seat: 3, side: 1, player: null, bot: null, bid: null, blind: false, withheld: false, tricks: 0,
-          cards_left: 13, cards: null}
+        - {seat: 0, side: 0, player: u_17, bot: null, bid: null, hint: false, blind: false, withheld: false,
+          tricks: 0, cards_left: 13, cards: null}
+        - {seat: 1, side: 1, player: u_42, bot: null, bid: null, hint: false, blind: false, withheld: false,
+          tricks: 0, cards_left: 13, cards: null}
+        - {seat: 2, side: 0, player: null, bot: null, bid: null, hint: false, blind: false, withheld: false,
+          tricks: 0, cards_left: 13, cards: null}
+        - {seat: 3, side: 1, player: null, bot: null, bid: null, hint: false, blind: false, withheld: false,
+          tricks: 0, cards_left: 13, cards: null}
         sides:
         - side: 0
           seats: [0, 2]
@@ -4507,22 +4539,23 @@ components:
           time_called: false
           spades_broken: false
           seats:
-          - {seat: 0, side: 0, player: u_17, bot: null, bid: 3, blind: false, withheld: false, tricks: 0,
-            cards_left: 12, cards: null}
+          - {seat: 0, side: 0, player: u_17, bot: null, bid: 3, hint: false, blind: false, withheld: false,
+            tricks: 0, cards_left: 12, cards: null}
           - seat: 1
             side: 1
             player: u_42
             bot: null
             bid: 3
+            hint: false
             blind: false
             withheld: false
             tricks: 0
             cards_left: 12
             cards: [AC, 8D, AD, 7H, 9H, TH, 3S, 4S, 7S, 8S, 9S, TS]
-          - {seat: 2, side: 0, player: null, bot: null, bid: 3, blind: false, withheld: false, tricks: 0,
-            cards_left: 13, cards: null}
-          - {seat: 3, side: 1, player: null, bot: null, bid: 3, blind: false, withheld: false, tricks: 0,
-            cards_left: 13, cards: null}
+          - {seat: 2, side: 0, player: null, bot: null, bid: 3, hint: false, blind: false, withheld: false,
+            tricks: 0, cards_left: 13, cards: null}
+          - {seat: 3, side: 1, player: null, bot: null, bid: 3, hint: false, blind: false, withheld: false,
+            tricks: 0, cards_left: 13, cards: null}
           sides:
           - side: 0
             seats: [0, 2]
@@ -4840,6 +4873,7 @@ components:
         findings: []
         notes: []
         variant: partnership
+        rules: {max_hands: 1}
         sides:
         - [0, 2]
         - [1, 3]

@@ -40,6 +40,7 @@ ALLOWED = {
     **{each.id: {"games"} for each in OPERATIONS if each.path.startswith("/v1/webhooks")},
     **dict.fromkeys(("list_variants", "get_keys", "get_health", "get_readiness"), PUBLIC),
     **dict.fromkeys(("get_metrics", "get_spec", "get_page", "get_reference", "get_asset"), PUBLIC),
+    "get_verifier": PUBLIC,
 }
 
 

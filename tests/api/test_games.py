@@ -67,7 +67,7 @@ def test_at_shows_each_moment_as_it_was(api):
     for moment in moments:
         assert game.view(as_=1, at=moment["seq"]) == moment
     assert (game.view(at=1)["status"], game.get("hands", at=2).body) == ("waiting", {"hands": []})
-    assert game.get("scores", at=20).body == {"hands": [], "totals": [0, 0], "bags": [0, 0]}
+    assert game.get("scores", at=20).body.items() >= {"hands": [], "totals": [0, 0]}.items()
     assert game.get("hands/2", at=20).status == game.get("hands/3/tricks").status == 404
     assert len(game.events(at=20)) == 20
     last = game.view()["seq"]

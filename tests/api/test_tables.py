@@ -85,6 +85,7 @@ def test_a_bundle_holds_the_events_as_served_and_audits_like_the_histories(api):
         gzip.compress(text),
     ]
     verdicts = [api.post("/v1/audits", data=body).ok() for body in bodies]
+    assert [each.pop("checked") for each in verdicts] == ["signed_bundle", "history", "history"]
     assert verdicts == [verdicts[0] | {"valid": True, "totals": settled(game)["scores"]}] * 3
     bundle["events"][5]["data"]["tricks"] += 1
     (finding,) = api.post("/v1/audits", bundle).ok()["findings"]

@@ -218,7 +218,8 @@ def test_any_value_forged_anywhere_is_a_finding_never_a_crash(signer, found):
     rng = random.Random(0)
     for seed in range(300):
         table = random_sitting(seed).play_out(lambda game: game.turn > 30)
-        table.do(Forfeit(0))
+        if table.game.result is None:
+            table.do(Forfeit(0))
         bundle = table.bundle(signer)
         event = rng.choice([bundle["events"][0], rng.choice(bundle["events"])])
         holder, key = rng.choice([p for p in places(event) if p[1] not in ("seq", "hash")])

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from overtrick.app.commands import MAX_HANDOVERS
 from overtrick.app.loaded_game import due_work
+from overtrick.app.log_limits import MAX_HANDOVERS
 from overtrick.eventlog.times import parse_time
 from overtrick.rules.commands import ChangeController
 from overtrick.rules.events import ClockSettings

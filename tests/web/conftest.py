@@ -23,11 +23,11 @@ def browser():
 @pytest.fixture
 def page(browser, instance):
     """Fails the test on a script error, a breach of the policy, or a credential in a URL."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 860}), []
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
     page = context.new_page()
 
     def watch(request):
-        local = request.url.startswith(("http://127.0.0.1:", "data:"))
+        local = request.url.startswith(("http://127.0.0.1:", "data:", "file:", "blob:"))
         if not local or "otk_" in request.url or "ott_" in request.url:
             faults.append(request.url)
 
@@ -42,8 +42,9 @@ def page(browser, instance):
 @pytest.fixture
 def visit(page, api):
     def go(fragment, credential=api.credential):
+        page.goto("about:blank")
         page.goto(f"{api.url}/#key={credential}")
-        page.wait_for_url("**/#/play")
+        page.locator("main h1").wait_for()
         page.goto(f"{api.url}/#{fragment}")
         return page
 
@@ -52,14 +53,19 @@ def visit(page, api):
 
 @pytest.fixture
 def photograph(page):
-    """Checks that a screen fits a phone. With $SCREENSHOTS, it also saves pictures there."""
+    """Checks that a screen fits a phone, and needs no scrolling to reach what is `in_view`.
 
-    def take(name):
-        for device, width in (("phone", 375), ("desktop", 1280)):
-            page.set_viewport_size({"width": width, "height": 860})
+    With $SCREENSHOTS, it also saves pictures there."""
+
+    def take(name, in_view=None):
+        for device, width, height in (("phone", 360, 640), ("desktop", 1280, 800)):
+            page.set_viewport_size({"width": width, "height": height})
+            if in_view:
+                boxes = [each.bounding_box() for each in page.locator(in_view).all()]
+                assert max(box["y"] + box["height"] for box in boxes) <= height, device
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             if folder := os.environ.get("SCREENSHOTS"):
-                page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=True)
+                page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=not in_view)
         unnamed = """[...document.querySelectorAll("button, input, select, textarea, [role=img]")]
             .filter((e) => !e.ariaLabel && !e.labels?.length && !e.textContent.trim()).length"""
         assert page.evaluate(unnamed) == 0

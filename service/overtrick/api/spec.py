@@ -28,7 +28,7 @@ Requests refuse unknown fields. Later releases may add routes, fields of answers
 problem codes and reasons for an ending, so clients must ignore what they do not know. Nothing is
 removed or renamed within v1.
 """
-_CACHEABLE = ("get_keys", "get_spec", "get_page", "get_reference", "get_asset")
+_CACHEABLE = ("get_keys", "get_spec", "get_page", "get_reference", "get_verifier", "get_asset")
 _UUID = {"type": "string", "format": "uuid"}
 _PATH_SCHEMAS = {
     "hand": {"type": "integer", "minimum": 1},

@@ -5,6 +5,7 @@ compared with what the rules give, so that how a later release would write it do
 """
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from overtrick.aliases import Json, Millis
@@ -20,7 +21,7 @@ from overtrick.rules.legality import Refusal
 from overtrick.rules.options import FORMAT_1_OPTIONS
 from overtrick.rules.setup import set_up
 from overtrick.rules.turns import Phase, phase
-from overtrick.rules.variants import InvalidSetup
+from overtrick.rules.variants import InvalidSetup, NewerFormat
 
 _WRONG = {
     events.GameCreated: ("wrong-event", "set-up"),
@@ -57,7 +58,9 @@ class Replay:
             log.record(event, stored)
             self.log = log
         except BadEvent as bad:
-            return Finding(bad.code, bad.detail, *self._hand_and_trick(), bad.seat, seq)
+            return Finding(
+                bad.code, bad.detail, *self._hand_and_trick(), bad.seat, seq, _play_in(stored)
+            )
         except codec.MALFORMED:
             detail = "It lacks a field, or has one of the wrong kind."
             return Finding("malformed-event", detail, *self._hand_and_trick(), None, seq)
@@ -84,6 +87,13 @@ class Replay:
             raise BadEvent("broken-chain", "It was changed: its hash does not fit its content.")
         if stored["game"] != self.game_id:
             raise BadEvent("wrong-event", "It belongs to another game.")
+
+
+def _play_in(stored: Json) -> Json | None:
+    with suppress(NewerFormat, *codec.MALFORMED):
+        if isinstance(event := codec.decode(stored), events.CardPlayed):
+            return codec.encode(event)
+    return None
 
 
 def _check_first(event: Event, stored: Json) -> GameCreated:

@@ -22,6 +22,8 @@ class Finding(NamedTuple):
     trick: int | None = None
     seat: int | None = None
     seq: int | None = None
+    play: Json | None = None
+    """The `seat` and `card` of a bundle's bad event, if it is a play."""
 
     def place(self) -> str:
         parts = {"event": self.seq, "hand": self.hand, "trick": self.trick, "seat": self.seat}
@@ -106,6 +108,7 @@ class Verdict:
             "findings": [finding._asdict() for finding in self.findings],
             "notes": self.notes,
             "variant": self.variant,
+            "rules": self.rules.changed if self.rules else {},
             "sides": self.rules.sides if self.rules else [],
             "hands": [hand.to_json() for hand in self.hands],
             "totals": self.totals,

@@ -32,6 +32,7 @@ class Seat(TypedDict):
     player: str | None
     bot: str | None
     bid: int | None
+    hint: bool
     blind: bool
     withheld: bool
     tricks: int

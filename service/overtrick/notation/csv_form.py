@@ -24,6 +24,7 @@ LONGEST_ROW = 20_000
 _SEPARATORS = ",;\t|"
 _MAY_BE_A_HEADER = re.compile(r"(?i)bid|bet|contract|call")
 _SUMMARY = re.compile(r"(?i)(grand |final )?(totals?|final|sum|score|result|winner|average)\b")
+_OPTION = re.compile(r"(?i)(?!\s*players\s*[:=]\s*[^\s\d])([^:=]*)[:=]")
 _STATED = re.compile(r"(?i)(variant|rules|scores|bags|sets|first[ _]hand)\s*[:=]\s*(.*)")
 
 
@@ -134,7 +135,7 @@ class _Sheet:
                 self.document[key] = (
                     self.document[key] | dict(words.rules(found[2])) if key == "rules" else found[2]
                 )
-            elif words.name(re.split("[=:]", part)[0]) in OPTIONS.keys() - {"players"}:
+            elif (found := _OPTION.match(part)) and words.name(found[1]) in OPTIONS:
                 self.document["rules"] |= words.rules(part)
 
     def read(self, line: int, cells: list[str]) -> None:

@@ -45,7 +45,7 @@ def _cells(rules: Rules, hand: HandRecord) -> Iterator[object]:
         yield from (None if bid == "-" else bid, tricks if hand.totals else None)
     for side in range(len(rules.sides)):
         yield sum(each.points for each in hand.adjustments if each.side == side) or None
-    yield from hand.totals or [None] * len(rules.sides)
+    yield from hand.totals or ("",) * len(rules.sides)
     yield hand.redeal
     notes = [f"side {each.side} {each.points:+} ({each.reason})" for each in hand.adjustments]
     notes += [f"seat {seat} substituted" for seat in hand.substituted]

@@ -1,81 +1,128 @@
-// Sends a history or a bundle to POST /v1/audits, and shows each finding at its trick.
+// Sends histories and bundles to POST /v1/audits, and shows each finding at its trick.
 
-import { alertWith, button, field, form, h, panel, show } from "./dom.js";
-import { charts, scoreSheet, standings } from "./sheet.js";
+import { button, field, form, h, panel, select, show } from "./dom.js";
+import { adjustmentRow, charts, scoreSheet, standings, thrownInRow } from "./sheet.js";
 import { card, cardTable } from "./table.js";
-import { bidName, resultText } from "./words.js";
+import { bidName, problemText, resultText, title, withNames } from "./words.js";
 
-export function auditScreen({ main, api }) {
-  const outcome = h("div", { class: "verdict", tabindex: -1 });
+const CHECKED = {
+  signed_bundle: ["✓ Valid: a signed bundle", "Its signature, deals, moves and scores hold."],
+  unsigned_bundle: ["No finding, but the signature is unchecked", "Anyone could have written this bundle."],
+  history: ["✓ Legal play, in an unsigned history", "The moves and scores hold, but nothing shows that this is what was played."],
+  score_sheet: ["✓ The scores add up", "This is a sheet of scores alone, so the play was not checked."],
+};
 
-  async function check(file, name) {
-    alertWith("");
-    show(outcome, h("p", { class: "muted" }, "Checking…"));
-    try {
-      show(outcome, verdictView(await api.upload("audits", file), name));
-    } catch (error) {
-      show(outcome, h("section", { class: "banner bad" }, h("h2", {}, "Not checked"), h("p", {}, `${name}: ${error.message}`)));
+export async function auditScreen({ main, api }) {
+  const outcomes = h("div", { class: "verdict", tabindex: -1 });
+  const { variants } = await api.get("variants");
+  const variant = select({}, [["", "As the file says"], ...variants.map(({ name }) => [name, title(name)])]);
+  const rule = h("input", { placeholder: "target=300, nil_points=50" });
+
+  /** Each file has a place of its own, so that no verdict can stand for another file. */
+  async function check(files) {
+    const places = files.map(({ name }) => h("div", {}, h("p", { class: "muted" }, `Checking ${name}…`)));
+    show(outcomes, places);
+    outcomes.focus();
+    for (const [index, file] of files.entries()) {
+      try {
+        const verdict = await api.upload("audits", await file.arrayBuffer(), { variant: variant.value, rule: rule.value.trim() });
+        show(places[index], verdictView(verdict, file.name, files.length === 1));
+      } catch (error) {
+        show(places[index], h("section", { class: "banner bad" }, h("h2", {}, "Not checked"), h("p", {}, `${file.name}: ${problemText(error)}`)));
+      }
     }
-    outcome.focus();
   }
 
-  const checkFirst = ([file]) => file && check(file, file.name);
+  const onchange = ({ target }) => {
+    const files = [...target.files];
+    target.value = ""; // Or choosing the same file again, after editing it, would do nothing.
+    return check(files);
+  };
   const ondrop = (event) => {
     event.preventDefault();
-    return checkFirst(event.dataTransfer.files);
+    return check([...event.dataTransfer.files]);
   };
+  const clear = () => show(outcomes);
   show(main, h("h1", {}, "Audit a game"),
     h("section", { class: "panel drop", ondrop, ondragover: (event) => event.preventDefault() },
-      field("Drop a hand history or a bundle here, or choose one",
-        h("input", { type: "file", onchange: (event) => checkFirst(event.target.files) }),
-        "JSON, text or PTN, gzipped or not. Nothing is stored."),
-      h("details", {}, h("summary", {}, "Or paste one"), form({}, ({ text }) => check(text, "Pasted text"),
+      field("Drop hand histories, score sheets or bundles here, or choose them",
+        h("input", { type: "file", multiple: true, onchange }), "JSON, text, CSV or PTN, gzipped or not. Nothing is stored."),
+      h("details", {}, h("summary", {}, "Or paste one"), form({ oninput: clear }, ({ text }) => check([new File([text], "Pasted text")]),
         field("Hand history", h("textarea", { name: "text", rows: 8, required: true, spellcheck: "false" })),
-        h("button", { class: "primary" }, "Check")))),
-    outcome);
+        h("button", { class: "primary" }, "Check"))),
+      h("details", {}, h("summary", {}, "Rules that the file does not state"),
+        h("div", { class: "fields", oninput: clear }, field("Variant", variant), field("Options", rule)))),
+    outcomes);
 }
 
-function verdictView(verdict, name) {
+function headline({ findings, checked, unchecked }) {
+  if (findings.length) return ["bad", `✗ Not valid: ${findings.length} finding${findings.length > 1 ? "s" : ""}`];
+  const parts = unchecked.map(({ part }) => part).filter((part) => checked !== "score_sheet" || part !== "play");
+  if (parts.length && !checked.endsWith("bundle")) return ["doubt", "No finding, but partly unchecked", `Not checked: the ${parts.join(", ")}.`];
+  return [checked === "signed_bundle" ? "good" : "plain", ...CHECKED[checked]];
+}
+
+function verdictView(verdict, name, isOpen) {
   const { findings, hands } = verdict;
-  const sides = verdict.sides.map((seats) => `Seat${seats.length > 1 ? "s" : ""} ${seats.join(" & ")}`);
-  const scored = hands.filter((hand) => hand.sides);
+  const names = verdict.players ?? [];
+  const sides = verdict.sides.map((seats) => seats.map((seat) => names[seat] ?? `Seat ${seat}`).join(" & "));
+  const rows = hands.flatMap((hand) =>
+    [...hand.adjustments.map((each) => adjustmentRow(hand.hand, each)), ...(hand.sides ? [hand] : hand.thrown_in ? [thrownInRow(hand.hand)] : [])]);
+  const wrongHands = findings.filter(({ code }) => code === "wrong-score").map(({ hand }) => hand);
   const shown = h("div");
   const showHand = (hand, trick) => show(shown, handView(verdict, hand, trick, showHand));
   const findingItem = (finding) => {
     const place = [["Event", finding.seq], ["Hand", finding.hand], ["Trick", finding.trick]].filter(([, n]) => n !== null);
     const hand = hands.find((each) => each.hand === finding.hand);
     const label = place.map((part) => part.join(" ")).join(", ") || "Game";
-    const jump = () => showHand(hand, finding.trick).scrollIntoView();
-    return h("li", {}, hand ? button(label, jump) : h("b", {}, label), h("span", {}, finding.detail), h("code", {}, finding.code));
+    const jump = () => {
+      details.open = true;
+      showHand(hand, finding.trick).scrollIntoView();
+    };
+    return h("li", {}, hand ? button(label, jump) : h("b", {}, label), h("span", {}, withNames(finding.detail, names)), h("code", {}, finding.code));
   };
   const first = findings.find((finding) => hands.some((hand) => hand.hand === finding.hand));
   if (hands.length) showHand(hands.find((hand) => hand.hand === first?.hand) ?? hands[0], first?.trick);
+  const totals = verdict.totals.map((score, side) => ({ score, about: `bags ${verdict.bags[side]}` }));
+  const details = h("details", { open: isOpen }, h("summary", {}, "The hands and the score"), shown,
+    totals.length > 0 && h("div", { class: "columns" },
+      panel("Score sheet, as it should be", scoreSheet(rows, sides, names, wrongHands)),
+      panel("Totals and bags", standings(sides, totals), charts(hands.filter((hand) => hand.sides), sides))));
+  const [tone, heading, meaning] = headline(verdict);
   return [
-    h("section", { class: `banner ${verdict.valid ? "good" : "bad"}` },
-      h("h2", {}, verdict.valid ? "✓ Valid" : `✗ Not valid: ${findings.length} finding${findings.length > 1 ? "s" : ""}`),
-      h("p", {}, name, verdict.result && ` · ${resultText(verdict.result, sides)}`),
+    h("section", { class: `banner ${tone}` }, h("h2", {}, heading),
+      h("p", {}, name, verdict.valid && verdict.result && ` · ${resultText(verdict.result, sides, [0, 1, 2, 3].map((n) => names[n] ?? `seat ${n}`))}`),
+      meaning && h("p", {}, meaning),
       h("ul", { class: "findings" }, findings.map(findingItem)),
       verdict.notes.map((note) => h("p", {}, `Note: ${note}`))),
-    shown,
-    hands.length > 0 && h("div", { class: "columns" },
-      panel("Score sheet", scoreSheet(scored, sides)),
-      panel("Totals and bags", standings(sides, verdict.totals, verdict.bags), charts(scored, sides))),
+    hands.length > 0 && details,
   ];
+}
+
+/** A bundle is followed only up to its bad event, so a bad play is put on the table here. */
+function tricksOf(hand, findings) {
+  const { play, trick } = findings.find((finding) => finding.play && finding.trick) ?? {};
+  if (!play || play.seat >= hand.held.length) return hand.played;
+  const open = hand.played[trick - 1] ?? { trick, leader: play.seat, plays: [], winner: null };
+  return [...hand.played.slice(0, trick - 1), { ...open, plays: [...open.plays, play] }];
 }
 
 function handView(verdict, hand, trickNumber, showHand) {
   const findings = verdict.findings.filter((finding) => finding.hand === hand.hand);
+  const tricks = tricksOf(hand, findings);
   const faultsIn = (trick) => findings.filter((finding) => finding.trick === trick.trick);
-  const faultyCards = (trick) => trick.plays.filter(({ seat }) => faultsIn(trick).some((f) => f.seat === seat)).map((play) => play.card);
+  const faultyCards = (trick) => trick.plays.filter(({ seat }) => faultsIn(trick).some((f) => (f.play ?? f).seat === seat)).map((play) => play.card);
   const note = (finding) => h("p", { class: "fault-note" }, finding.detail);
-  const current = hand.played[(trickNumber ?? 1) - 1] ?? hand.played.at(-1);
-  const upTo = hand.played.slice(0, current?.trick ?? 0);
+  const current = tricks[(trickNumber ?? 1) - 1] ?? tricks.at(-1);
+  const upTo = tricks.slice(0, current?.trick ?? 0);
   const gone = upTo.flatMap((trick) => trick.plays);
+  const isBySeat = hand.bids.length === hand.held.length;
+  const rules = isBySeat ? verdict.rules : { bid_by: "side" };
   const view = {
-    dealer: hand.dealer, phase: "playing", trick: [], last_trick: current, faults: current && faultyCards(current),
+    dealer: hand.dealer, trick: [], last_trick: current, rules,
     seats: hand.held.map((cards, seat) => ({
-      seat, side: verdict.sides.findIndex((seats) => seats.includes(seat)), bid: hand.bids[seat], blind: hand.blind[seat],
-      tricks: current ? upTo.filter((trick) => trick.winner === seat).length : hand.tricks[seat],
+      seat, player: verdict.players?.[seat], side: verdict.sides.findIndex((seats) => seats.includes(seat)),
+      bid: isBySeat ? hand.bids[seat] : null, blind: hand.blind[seat], tricks: upTo.filter((trick) => trick.winner === seat).length,
       cards: cards.filter((name) => !gone.some((play) => play.seat === seat && play.card === name)),
     })),
   };
@@ -84,14 +131,14 @@ function handView(verdict, hand, trickNumber, showHand) {
       trick.plays.map((play) => card(play.card, [play.seat === trick.winner && "winner", faultyCards(trick).includes(play.card) && "fault"]))],
     () => showHand(hand, trick.trick).querySelector(".tricks [aria-current]").focus(), { "aria-current": trick === current && "step" }),
     faultsIn(trick).map(note));
-  const bids = hand.bids.map((bid, seat) => (bid === null ? "none" : bidName(bid, hand.blind[seat])));
+  const bids = hand.bids.map((bid, seat) => (bid === null ? "none" : bidName(bid, hand.blind[seat], rules)));
+  const about = panel(`Hand ${hand.hand}`, h("p", { class: "muted" }, `Bids by ${isBySeat ? "seat" : "side"}: ${bids.join(", ")}. Tricks: ${hand.tricks.join(", ")}.`),
+    findings.filter((finding) => !tricks[finding.trick - 1]).map(note), h("ol", { class: "moves tricks" }, tricks.map(trickItem)));
   return [
     verdict.hands.length > 1 && h("div", { class: "actions", role: "group", "aria-label": "Hands" }, verdict.hands.map((each) =>
       button(`Hand ${each.hand}${verdict.findings.some((f) => f.hand === each.hand) ? " ✗" : ""}`, () => showHand(each), { "aria-pressed": String(each === hand) }))),
-    h("div", { class: "columns" },
-      h("div", {}, cardTable(view), current && faultsIn(current).map(note)),
-      panel(`Hand ${hand.hand}`, h("p", { class: "muted" }, `Bids by seat: ${bids.join(", ")}`),
-        findings.filter((finding) => !hand.played[finding.trick - 1]).map(note),
-        h("ol", { class: "moves tricks" }, hand.played.map(trickItem)))),
+    hand.held.flat().length || current
+      ? h("div", { class: "columns" }, h("div", {}, cardTable(view, { faults: current ? faultyCards(current) : [] }), current && faultsIn(current).map(note)), about)
+      : about,
   ];
 }

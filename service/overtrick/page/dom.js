@@ -1,5 +1,7 @@
 // Building the page. Strings only ever become text nodes, so no id or file can become markup.
 
+import { problemText } from "./words.js";
+
 export function h(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
@@ -34,18 +36,52 @@ export const panel = (title, ...children) =>
 export const select = (attributes, choices, chosen) =>
   h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
 
-export const table = (headings, rows) =>
+/** `marked` gives a row's class. */
+export const table = (headings, rows, marked = () => null) =>
   h("div", { class: "scroll", tabindex: 0 }, h("table", {},
     h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))),
-    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)))))));
+    h("tbody", {}, rows.map((cells, index) => h("tr", { class: marked(index) }, cells.map((cell) => h("td", {}, cell)))))));
 
 export function form(attributes, onvalues, ...children) {
+  const submit = oneAtATime(onvalues);
   const onsubmit = (event) => {
     event.preventDefault();
-    return onvalues(Object.fromEntries(new FormData(event.target)));
+    return submit(Object.fromEntries(new FormData(event.target)));
   };
   return h("form", { ...attributes, onsubmit }, children);
 }
+
+/** Wraps an action so that it is ignored while it is still running. */
+export function oneAtATime(action) {
+  let running = false;
+  return async (...values) => {
+    if (running) return;
+    running = true;
+    try {
+      await action(...values);
+    } finally {
+      running = false;
+    }
+  };
+}
+
+// The second click of a double click would land on whatever has taken the button's place.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button, .button") && !event.target.closest(".repeats")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, { capture: true });
+
+export function download(name, value) {
+  const href = URL.createObjectURL(new Blob([JSON.stringify(value)], { type: "application/json" }));
+  h("a", { href, download: name }).click();
+}
+
+export const showConnected = (isConnected) => {
+  document.querySelector("#connection").textContent = isConnected ? "" : "Reconnecting…";
+  if (isConnected && document.querySelector("#alert").textContent.includes("cannot be reached")) alertWith("");
+};
 
 export function alertWith(text) {
   document.querySelector("#alert").textContent = text;
@@ -56,6 +92,6 @@ export const reporting = (action) => async (...values) => {
   try {
     await action(...values);
   } catch (error) {
-    if (error.name !== "AbortError") alertWith(error.message);
+    if (error.name !== "AbortError") alertWith(problemText(error));
   }
 };

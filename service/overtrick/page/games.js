@@ -1,40 +1,54 @@
 // Finding a game to replay.
 
-import { button, field, form, h, panel, select, show, table } from "./dom.js";
+import { button, field, form, h, oneAtATime, panel, select, show, table } from "./dom.js";
 import { seatName, title } from "./words.js";
 
 const STATUSES = [["", "Any"], ...["waiting", "active", "paused", "ended"].map((status) => [status, title(status)])];
+const GAME_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+const PAGE = 25;
 
-export async function gamesScreen({ main, api, query }) {
+export const badge = (game) =>
+  h("span", { class: `badge ${game.status}` }, game.status === "active" ? "Live" : title(game.status));
+
+export async function gamesScreen({ main, api, query, signal }) {
   const filters = Object.fromEntries(["player", "external_ref", "status"].map((name) => [name, query.get(name) ?? ""]));
+  const { shown = PAGE, scrolled = 0 } = history.state ?? {};
   const games = [];
   const list = h("div");
 
-  async function more(after) {
-    const page = await api.get("games", { ...filters, order: "newest", limit: 25, after });
+  const more = oneAtATime(async (after, limit = PAGE) => {
+    const page = await api.get("games", { ...filters, order: "newest", limit, after });
     games.push(...page.games);
+    // A reference may look like an id too, so this is only tried when nothing has it.
+    const id = !games.length && `${filters.external_ref} ${filters.player}`.match(GAME_ID)?.[0];
+    if (id) games.push(...(await api.get(`games/${id}`).then((game) => [game], (error) => (error.status === 404 ? [] : Promise.reject(error)))));
     show(list,
       games.length ? table(["Game", "Players", "Score", "Status", "Last event"], games.map(row)) : h("p", { class: "muted" }, "No game matches."),
+      page.unreadable && h("p", { class: "fault-note" }, `The server cannot read these games: ${page.unreadable.join(", ")}`),
       page.next && button("Show more", () => more(page.next)));
-  }
+  });
 
   const search = (values) => {
-    location.hash = `#/games?${new URLSearchParams(Object.entries(values).filter(([, value]) => value))}`;
+    const given = Object.entries(values).map(([name, value]) => [name, value.trim()]).filter(([, value]) => value);
+    location.hash = `#/games?${new URLSearchParams(given)}`;
   };
+  await more(null, Math.min(shown, 1000));
   show(main, h("h1", {}, "Replay a game"), panel("Games",
     form({ class: "fields search", role: "search" }, search,
       field("Player", h("input", { name: "player", value: filters.player })),
-      field("Reference", h("input", { name: "external_ref", value: filters.external_ref })),
+      field("Reference, or game id", h("input", { name: "external_ref", value: filters.external_ref })),
       field("Status", select({ name: "status" }, STATUSES, filters.status)),
       h("button", { class: "primary" }, "Search")),
-    list));
-  await more();
+    h("small", {}, "A name or a reference must match exactly, capitals included."), list));
+  scrollTo(0, scrolled);
+  // So that Back returns to the same rows.
+  main.addEventListener("click", () => history.replaceState({ shown: Math.max(PAGE, games.length), scrolled: scrollY }, ""), { signal });
 }
 
 const row = (game) => [
   [h("a", { href: `#/games/${game.id}` }, game.external_ref ?? `…${game.id.slice(-8)}`), h("small", {}, title(game.variant))],
   game.seats.map(seatName).join(", "),
   h("span", { class: "figures" }, game.sides.map((side) => side.score).join(" / ")),
-  h("span", { class: `badge ${game.status}` }, game.result ? title(game.result.reason) : title(game.status)),
+  [badge(game), h("small", {}, game.result ? title(game.result.reason) : h("a", { href: `#/play/${game.id}` }, "Open the table"))],
   new Date(game.updated_at).toLocaleString(),
 ];

@@ -1,72 +1,93 @@
-// Chooses the screen from the URL's fragment, and holds the credential for this tab.
+// Signs in, and chooses the screen from the URL's fragment.
 
 import { connect } from "./api.js";
 import { auditScreen } from "./audit.js";
-import { alertWith, field, form, h, panel, reporting, show } from "./dom.js";
+import { alertWith, button, field, form, h, panel, reporting, show, showConnected } from "./dom.js";
 import { gamesScreen } from "./games.js";
+import { gamesInProgress } from "./in-progress.js";
+import * as memory from "./memory.js";
 import { newGameScreen } from "./new-game.js";
 import { playScreen } from "./play.js";
 import { replayScreen } from "./replay.js";
+import { problemText } from "./words.js";
 
 const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
 let leaving = new AbortController();
 
+/** A key stays on the screen that was asked for, and a token goes to its table. */
+async function accept(credential) {
+  const me = await connect(credential, leaving.signal).get("me");
+  if (me.kind === "key") return memory.keepKey(credential);
+  memory.keepSeat(me.game, me.seat, credential);
+  if (!location.hash.includes(me.game)) history.replaceState(null, "", `#/play/${me.game}`);
+}
+
 async function route() {
-  if (location.hash.startsWith("#key=")) {
-    sessionStorage.setItem("credential", location.hash.slice("#key=".length));
-    history.replaceState(null, "", "#/play");
-  }
   leaving.abort();
-  leaving = new AbortController();
+  const { signal } = (leaving = new AbortController());
   alertWith("");
-
-  const [path, query] = location.hash.slice(2).split("?");
-  const [name, id] = (path || "play").split("/");
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-  }
-  const credential = sessionStorage.getItem("credential");
-  signOut.hidden = !credential;
-  if (!credential) return signIn();
-
-  const screens = {
-    play: id ? playScreen : newGameScreen,
-    games: id ? replayScreen : gamesScreen,
-    audit: auditScreen,
-  };
-  const { signal } = leaving;
-  const api = connect(credential, signal);
+  showConnected(true);
   show(main, h("p", { class: "muted" }, "Loading…"));
   try {
-    const screen = Object.hasOwn(screens, name) ? screens[name] : newGameScreen;
-    await screen({ main, api, signal, id: encodeURIComponent(id), query: new URLSearchParams(query) });
+    if (location.hash.startsWith("#key=")) {
+      const credential = location.hash.slice("#key=".length);
+      history.replaceState(null, "", "#/play");
+      await accept(credential);
+    }
+    await showScreen(signal);
   } catch (error) {
-    if (error.status !== 401) throw error;
-    sessionStorage.clear();
-    signOut.hidden = true;
-    signIn();
-    alertWith("That key or token is not valid, or has expired.");
+    if (signal.aborted) return;
+    if (error.status === 401) {
+      alertWith(problemText(error));
+      return signIn(signal);
+    }
+    show(main, h("section", { class: "banner bad narrow" }, h("h2", {}, "This cannot be shown"),
+      h("p", { role: "alert" }, problemText(error)), button("Try again", route)));
   }
 }
 
-function signIn() {
+async function showScreen(signal) {
+  const [path, query] = location.hash.slice(2).split("?");
+  const [name, game] = (path || "play").split("/");
+  const id = game && encodeURIComponent(game);
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  document.body.className = name === "play" && id ? "at-table" : "";
+  const [key, token] = [memory.key(), id && memory.seatIn(id)?.token];
+  signOut.hidden = !key && !memory.seatedGames().some((each) => memory.seatIn(each).token);
+  if (!key && !token) return signIn(signal);
+
+  const screens = { play: id ? playScreen : newGameScreen, games: id ? replayScreen : gamesScreen, audit: auditScreen };
+  const screen = Object.hasOwn(screens, name) ? screens[name] : newGameScreen;
+  try {
+    await screen({ main, api: connect(key ?? token, signal), signal, id, query: new URLSearchParams(query), reload: route });
+  } catch (error) {
+    if (error.status !== 401 || !key) throw error;
+    memory.forgetKey();
+    // The key has expired, but the seat's token may still be good.
+    if (!token) throw error;
+    await showScreen(signal);
+  }
+}
+
+async function signIn(signal) {
   const input = h("input", { name: "credential", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
-  const remember = ({ credential }) => {
-    sessionStorage.setItem("credential", credential.trim());
-    return route();
+  const enter = async ({ credential }) => {
+    await accept(credential.trim().replace(/^.*#key=/, ""));
+    route();
   };
   show(main, h("div", { class: "narrow" },
     h("h1", {}, "A referee for Spades"),
-    h("p", { class: "muted" }, "Replay any game move by move, check a hand history, or play against bots."),
-    panel("Sign in", form({}, remember,
-      field("API key or game token", input, "It stays in this tab. A local server prints a link that signs you in."),
+    h("p", { class: "muted" }, "Play, replay any game move by move, or check a hand history."),
+    gamesInProgress(signal),
+    panel("Sign in", form({}, enter,
+      field("API key or game token", input, "A key stays in this tab. A local server prints a link that signs you in."),
       h("button", { class: "primary" }, "Continue")))));
 }
 
 signOut.addEventListener("click", () => {
-  sessionStorage.clear();
-  reporting(route)();
+  memory.signOut();
+  route();
 });
 addEventListener("hashchange", reporting(route));
 reporting(route)();

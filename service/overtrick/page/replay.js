@@ -1,38 +1,43 @@
 // Steps through a game. Each moment is the API's own answer for `?at=` and `?as=`.
 
-import { alertWith, button, field, h, panel, reporting, select, show } from "./dom.js";
-import { charts, scoreSheet, standings } from "./sheet.js";
-import { cardTable } from "./table.js";
-import { actorName, bidName, eventText, seatName, sideNames, title } from "./words.js";
+import { sleep } from "./api.js";
+import { alertWith, button, field, h, panel, reporting, select, show, showConnected } from "./dom.js";
+import { badge } from "./games.js";
+import { costNote, eventDetail, refusalText, timeoutNote, timeoutOf } from "./replay-notes.js";
+import { rulesList } from "./rules.js";
+import { charts, sheetOf, standingsOf } from "./sheet.js";
+import { cardTable, newCards } from "./table.js";
+import { bidName, clockTime, eventText, incidentText, isIncident, seatName, sideNames, title, withNames } from "./words.js";
 
 const STEPS = { event: () => true, trick: (type) => type === "trick_won", hand: (type) => type === "hand_dealt" };
 const KEYS = {
   ArrowLeft: ["event", -1], ArrowRight: ["event", 1],
   ",": ["trick", -1], ".": ["trick", 1], "[": ["hand", -1], "]": ["hand", 1],
 };
-const clockTime = (moment) => `${moment.slice(11, 23)} UTC`;
+const unlessForbidden = (error) => (error.status === 403 ? null : Promise.reject(error));
 
-export async function replayScreen({ main, api, id, query, signal }) {
-  const latest = await api.get(`games/${id}`);
-  const unlessForbidden = (error) => (error.status === 403 ? null : Promise.reject(error));
-  const maySeeAll = await api.get(`games/${id}`, { as: "all" }).catch(unlessForbidden);
-  const own = String(latest.you?.seat ?? "");
-  const views = maySeeAll
-    ? [["all", "All cards open"], ...latest.seats.map((s) => [String(s.seat), `As ${seatName(s)} saw it`]), ...(own ? [] : [["", "As a spectator"]])]
-    : [[own, own ? "As you saw it" : "As a spectator"]];
-  let seenAs = (views.find(([value]) => value === query.get("as")) ?? views[0])[0];
-  const { refusals } = (await api.get(`games/${id}/refusals`).catch(unlessForbidden)) ?? { refusals: [] };
+/** The views that the credential may have, as [as, name] pairs. */
+async function viewsOf(api, game) {
+  const own = String(game.you?.seat ?? "");
+  if (!(await api.get(`games/${game.id}`, { as: "all" }).catch(unlessForbidden))) return [[own, own ? "As you saw it" : "As a spectator"]];
+  const seats = game.seats.map((seat) => [String(seat.seat), `As ${seatName(seat)} saw it`]);
+  return [["all", "All cards open"], ...seats, ...(own ? [] : [["", "As a spectator"]])];
+}
 
-  const events = [];
-  for (let page = { more: true }; page.more; events.push(...page.events)) {
-    page = await api.get(`games/${id}/events`, { after: events.length });
-  }
-  let at = Number(query.get("at")) || events.length;
-  let drawing = false;
+export async function replayScreen({ main, api, id, query, signal, reload }) {
+  let latest = await api.get(`games/${id}`);
+  const [views, variants] = await Promise.all([viewsOf(api, latest), api.get("variants")]);
+  const [seenAs, viewName] = views.find(([value]) => value === query.get("as")) ?? views[0];
+  const isDenied = query.get("as") && query.get("as") !== seenAs;
+  const [events, analyses] = [[], new Map()];
+  let [at, drawn, drawing, refusals] = [Number(query.get("at")), null, false, []];
 
-  const [felt, scores, moves, sheet, chart] = [h("div"), h("div"), h("ol", { class: "moves", tabindex: 0 }), h("div"), h("div")];
-  const status = h("p", { class: "status", role: "status" });
+  const [felt, scores, sheet, chart, rules, jumps, state] = [h("div"), h("div"), h("div"), h("div"), h("div"), h("div", { class: "jumps" }), h("span")];
+  const [moves, incidents, estimates] = [h("ol", { class: "moves", tabindex: 0 }), h("ol", { class: "moves incidents" }), h("small")];
+  const status = h("div", { class: "status", role: "status" });
   const slider = h("input", { type: "range", min: 1, "aria-label": "Event", oninput: () => go(Number(slider.value)) });
+  const link = (view = seenAs) => `#/games/${id}?at=${at}&as=${view}`;
+  const ofType = (type, first = 1, last = events.length) => events.slice(first - 1, last).filter((event) => event.type === type);
 
   async function go(seq) {
     at = Math.min(Math.max(1, Math.trunc(seq)), events.length);
@@ -41,15 +46,24 @@ export async function replayScreen({ main, api, id, query, signal }) {
     if (drawing) return;
     drawing = true;
     try {
-      for (let drawn; drawn !== `${at} ${seenAs}`; ) {
-        drawn = `${at} ${seenAs}`;
-        const moment = { at, as: seenAs };
-        draw(await api.get(`games/${id}`, moment));
-      }
+      while (drawn?.seq !== at) await load(events[at - 1]).catch(waitForServer);
     } finally {
       drawing = false;
     }
-    history.replaceState(null, "", `#/games/${id}?at=${at}&as=${seenAs}`);
+    if (!isDenied) history.replaceState(null, "", link());
+  }
+
+  async function load(event) {
+    const timeout = timeoutOf(event, events);
+    const asOf = (seq) => api.get(`games/${id}`, { at: seq, as: seenAs });
+    const [game, before] = await Promise.all([asOf(event.seq), timeout && asOf(timeout.seq - 1)]);
+    showConnected(true);
+    draw((drawn = game), timeout && timeoutNote(timeout, before));
+  }
+
+  function waitForServer(error) {
+    if (![0, 503].includes(error.status)) throw error;
+    showConnected(false);
   }
 
   function step(unit, direction) {
@@ -57,41 +71,86 @@ export async function replayScreen({ main, api, id, query, signal }) {
     return go(direction > 0 ? stops.find((seq) => seq > at) ?? events.length : stops.findLast((seq) => seq < at) ?? 1);
   }
 
-  function draw(game) {
-    const sides = sideNames(game);
-    const event = events[game.seq - 1];
-    const past = events.slice(0, game.seq);
-    const hands = past.filter(({ type }) => type === "hand_scored").map(({ data }) => data);
-    const legalBids = game.you?.legal.bids.map((tricks) => bidName(tricks, false, game.rules.zero_bid)) ?? [];
-    show(felt, cardTable(game));
-    show(status, h("strong", {}, eventText(event, game)),
-      h("small", {}, `Event ${game.seq} of ${events.length} · by the ${actorName(event.actor)} · ${event.at.slice(0, 10)} ${clockTime(event.at)}`),
-      game.deadline && h("small", {}, `Next move due by ${clockTime(game.deadline)}`),
-      legalBids.length > 0 && h("small", {}, `Legal bids: ${legalBids.join(", ")}`));
-    slider.ariaValueText = `${game.seq}: ${eventText(event, game)}`;
-    show(scores, standings(sides, game.sides.map((side) => side.score), game.sides.map((side) => side.bags)));
-    show(sheet, scoreSheet(hands, sides));
-    show(chart, charts(hands, sides) ?? h("p", { class: "muted" }, "The chart begins with the first scored hand."));
-    drawMoves(game, past.findLast(({ type }) => type === "hand_dealt")?.seq ?? 1);
+  /** The first and last seq of the hand on screen. */
+  function span() {
+    const deals = ofType("hand_dealt").map(({ seq }) => seq);
+    return [deals.findLast((seq) => seq <= drawn.seq) ?? 1, (deals.find((seq) => seq > drawn.seq) ?? events.length + 1) - 1];
   }
 
-  function drawMoves(game, first) {
-    const next = events.find(({ type, seq }) => type === "hand_dealt" && seq > first)?.seq ?? events.length + 1;
+  function draw(game, timedOut) {
+    const [event, past, [first, last]] = [events[game.seq - 1], events.slice(0, game.seq), span()];
+    const trick = game.trick.length ? (game.last_trick?.trick ?? 0) + 1 : game.last_trick?.trick;
+    const legalBids = game.you?.legal.bids.map((tricks) => bidName(tricks, false, game.rules)) ?? [];
+    show(felt, cardTable(game, { fresh: newCards(past) }));
+    show(status, h("b", { class: "place" }, game.hand ? `Hand ${game.hand} · ${trick ? `trick ${trick}` : game.phase ?? "ended"}` : "Before the first deal"),
+      h("strong", {}, eventText(event, game)), timedOut,
+      h("small", {}, `Event ${game.seq} of ${events.length} · ${event.at.slice(0, 10)} · ${eventDetail(event)}`),
+      game.deadline && h("small", {}, `The next move, ${seatName(game.seats[game.to_act])}'s, is due at ${clockTime(game.deadline)}`),
+      legalBids.length > 0 && h("small", {}, `Legal bids: ${legalBids.join(", ")}`));
+    slider.ariaValueText = `${game.seq}: ${eventText(event, game)}`;
+    const tricks = ofType("trick_won", first, last);
+    show(jumps, jump("Hand", ofType("hand_dealt").map(({ seq, data }) => [seq, data.hand]), first),
+      jump("Trick", [[first, "Deal"], ...tricks.map(({ seq, data }) => [seq, data.trick])], tricks[trick - 1]?.seq));
+    show(scores, standingsOf(game));
+    show(sheet, sheetOf(game, past));
+    show(chart, charts(ofType("hand_scored", 1, game.seq).map(({ data }) => data), sideNames(game)) ?? h("p", { class: "muted" }, "The chart begins with the first scored hand."));
+    drawMoves();
+    reporting(analyse)(game.hand);
+  }
+
+  const jump = (name, choices, chosen) => field(name, select({ onchange: ({ target }) => go(Number(target.value)) }, choices, chosen));
+  const refused = (refusal) => [refusalText(refusal, drawn), h("small", {}, `${withNames(refusal.detail, drawn.seats.map(seatName))} ${clockTime(refusal.at)}`)];
+
+  function drawMoves() {
+    const [first, last] = span();
     const hadFocus = moves.contains(document.activeElement);
-    show(moves, events.slice(first - 1, next - 1).map((event) => [
-      h("li", {}, button([eventText(event, game), h("small", {}, `${actorName(event.actor)} · ${clockTime(event.at)}`)],
-        () => go(event.seq), { "aria-current": event.seq === game.seq && "step", tabindex: -1 })),
-      refusals.filter(({ seq }) => seq === event.seq).map(({ seat, command, detail, at }) =>
-        h("li", { class: "refused" }, `Refused: ${seat === null ? "the platform" : seatName(game.seats[seat])} tried to ${command.type} ${command.card ?? command.tricks ?? ""}`,
-          h("small", {}, `${detail} ${clockTime(at)}`))),
+    const analysis = analyses.get(drawn.hand);
+    // Another seat's better choice would show a card that this view hides.
+    const costOf = (seq) => costNote(analysis?.moves.find((move) => move.seq === seq && ["all", String(move.seat)].includes(seenAs)), drawn.rules);
+    show(moves, events.slice(first - 1, last).map((event) => [
+      h("li", {}, button([eventText(event, drawn), h("small", {}, eventDetail(event)), costOf(event.seq)],
+        () => go(event.seq), { "aria-current": event.seq === drawn.seq && "step", tabindex: -1 })),
+      refusals.filter(({ seq }) => seq === event.seq).map((refusal) => h("li", { class: "refused" }, refused(refusal))),
     ]));
-    const current = moves.querySelector("[aria-current]");
-    moves.scrollTop = current.offsetTop - moves.clientHeight / 2;
+    show(estimates, analysis && "Costly moves are marked. These are estimates, from playing out deals that fit what the seat could see.");
+    moves.scrollTop = moves.querySelector("[aria-current]").offsetTop - moves.clientHeight / 2;
     if (hadFocus) moves.focus({ preventScroll: true });
   }
 
+  async function analyse(hand) {
+    if (!hand || !latest.result || views.length === 1 || analyses.has(hand)) return;
+    analyses.set(hand, null);
+    await sleep(300); // Not for each hand that is only passed through.
+    if (drawn.hand !== hand) return analyses.delete(hand);
+    analyses.set(hand, await api.get(`games/${id}/hands/${hand}/analysis`).catch(() => null));
+    drawMoves();
+  }
+
+  function drawIncidents() {
+    const handAt = (seq) => ofType("hand_dealt", 1, seq).length || 1;
+    const all = [
+      ...events.filter(isIncident).map((event) => [event.seq, incidentText(event, latest)]),
+      ...refusals.map((refusal) => [refusal.seq, refusalText(refusal, latest)]),
+    ].sort(([one], [other]) => one - other);
+    show(incidents, all.length ? all.map(([seq, text]) => h("li", {}, button([text, h("small", {}, `Hand ${handAt(seq)} · event ${seq}`)], () => go(seq))))
+      : h("li", { class: "muted" }, "No timeout, refusal, handover or ruling."));
+  }
+
+  /** Refusals are not events, so no stream tells of them. */
+  async function watchRefusals() {
+    for (let hadEnded = false; !hadEnded && !signal.aborted; await sleep(2000)) {
+      hadEnded = latest.result;
+      const answer = await api.get(`games/${id}/refusals`).catch((error) => (error.status === 403 ? null : { refusals }));
+      if (!answer) return;
+      if (answer.refusals.at(-1)?.at === refusals.at(-1)?.at) continue;
+      refusals = answer.refusals;
+      drawIncidents();
+      drawMoves();
+    }
+  }
+
   function onKey(event) {
-    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
     const ends = { Home: 1, End: events.length };
     if (!(event.key in KEYS || event.key in ends)) return;
     event.preventDefault();
@@ -99,37 +158,44 @@ export async function replayScreen({ main, api, id, query, signal }) {
   }
 
   async function copyLink() {
-    await navigator.clipboard?.writeText(location.href);
+    await navigator.clipboard?.writeText(location.href.split("#")[0] + link());
     alertWith(navigator.clipboard ? "The link to this moment is copied." : "Copy the address: it links to this moment.");
   }
 
+  // The whole screen is made again, so that no card of one view is ever shown under another's name.
+  const changeView = ({ target }) => {
+    history.replaceState(null, "", link(target.value));
+    reload();
+  };
   const stepper = (text, unit, direction) =>
     button(text, () => step(unit, direction), { "aria-label": `${direction < 0 ? "Previous" : "Next"} ${unit}` });
-  const changeView = (event) => {
-    seenAs = event.target.value;
-    return go(at);
-  };
-  const live = h("span", { class: `badge ${latest.status}` }, latest.result ? "Ended" : "Live");
-  show(main,
+  const screen = [
     h("div", { class: "heading" },
-      h("h1", {}, latest.external_ref ?? `${title(latest.variant)} game`), live, latest.scripted && h("span", { class: "badge" }, "Scripted deals"),
+      h("h1", {}, latest.external_ref ?? `${title(latest.variant)} game`), state, latest.scripted && h("span", { class: "badge" }, "Scripted deals"),
       field("View", select({ onchange: changeView }, views, seenAs)), button("Copy link", copyLink)),
+    isDenied && h("p", { class: "fault-note", role: "alert" }, `This link is for a view of the cards that you may not have. You are seeing the game ${viewName.toLowerCase()}.`),
     h("div", { class: "columns" },
       h("div", {}, felt, slider,
-        h("div", { class: "actions steps" },
+        h("div", { class: "actions steps repeats" },
           stepper("‹ Hand", "hand", -1), stepper("‹ Trick", "trick", -1), stepper("‹", "event", -1),
           stepper("›", "event", 1), stepper("Trick ›", "trick", 1), stepper("Hand ›", "hand", 1)),
-        status,
-        h("p", { class: "muted keys" }, "Keys: ← → event, comma and period trick, [ ] hand, Home and End")),
-      h("div", {}, scores, panel("Moves in this hand", moves))),
-    h("div", { class: "columns" }, panel("Score sheet", sheet), panel("Totals and bags", chart)));
-  addEventListener("keydown", reporting(onKey), { signal });
-  await go(at);
+        status, h("p", { class: "muted keys" }, "Keys: ← → event, comma and period trick, [ ] hand, Home and End")),
+      h("div", {}, scores, jumps, panel("Moves in this hand", moves, estimates), panel("Incidents in this game", incidents))),
+    h("div", { class: "columns" }, panel("Score sheet", sheet), h("div", {}, panel("Totals and bags", chart), panel("Rules", rules))),
+  ];
 
-  for await (const more of api.follow(id, events.length)) {
-    const following = at === events.length;
-    events.push(...more);
-    await go(following ? events.length : at);
+  for await (const pushed of api.follow(id, seenAs, showConnected)) {
+    const [isFirst, isFollowing] = [!events.length, !at || at === events.length];
+    for (const event of pushed.events) events.push(event);
+    latest = pushed.game;
+    show(state, badge(latest));
+    show(rules, rulesList(latest, events[0].data, variants));
+    if (isFirst) show(main, screen);
+    drawIncidents();
+    await go(isFollowing ? events.length : at);
+    if (isFirst) {
+      addEventListener("keydown", reporting(onKey), { signal });
+      reporting(watchRefusals)();
+    }
   }
-  Object.assign(live, { className: "badge ended", textContent: "Ended" });
 }

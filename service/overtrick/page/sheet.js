@@ -1,21 +1,45 @@
 // The score sheet and its chart. `hands` are as in the API's scores, and `sides` are names.
 
 import { h, svg, table } from "./dom.js";
-import { signed } from "./words.js";
+import { seatName, sideNames, signed, withNames } from "./words.js";
 
-export const standings = (sides, totals, bags) =>
-  h("ul", { class: "standings" }, sides.map((name, side) =>
+/** Each side has a `score`, and a line `about` it. */
+export const standings = (names, sides) =>
+  h("ul", { class: "standings" }, sides.map(({ score, about }, side) =>
     h("li", { class: `side-${side}` },
-      h("span", { title: name }, name), h("strong", {}, totals[side]), h("small", {}, `bags: ${bags[side]}`))));
+      h("span", { title: names[side] }, names[side]), h("strong", {}, score), h("small", {}, about))));
 
-export function scoreSheet(hands, sides) {
-  if (!hands.length) return h("p", { class: "muted" }, "No hand has been scored yet.");
+export const standingsOf = (game) => standings(sideNames(game), game.sides.map((side) => {
+  const won = side.seats.reduce((sum, seat) => sum + game.seats[seat].tricks, 0);
+  const figures = [side.contract !== null && `won ${won} of ${side.contract}`, `bags ${side.bags}`, side.sets !== null && `sets ${side.sets}`];
+  return { score: side.score, about: figures.filter(Boolean).join(" · ") };
+}));
+
+/** Each row has its `hand`, and either `sides` or else a `note` for each side. */
+export function scoreSheet(rows, sides, names = [], wrongHands = []) {
+  if (!rows.length) return h("p", { class: "muted" }, "No hand has been scored yet.");
   const cell = (side) => [
     h("ul", { class: "lines" }, side.lines.map((line) =>
-      h("li", {}, h("span", {}, line.text), h("b", {}, signed(line.points))))),
-    h("p", { class: "total" }, h("span", {}, `Total (bags: ${side.bags})`), h("b", {}, side.total)),
+      h("li", {}, h("span", {}, withNames(line.text, names)), h("b", {}, signed(line.points))))),
+    h("p", { class: "total" }, h("span", {}, `Total (bags:\u00a0${side.bags})`), h("b", {}, side.total)),
   ];
-  return table(["Hand", ...sides], hands.map((hand) => [hand.hand, ...hand.sides.map(cell)]));
+  const isWrong = (row) => Boolean(row.sides) && wrongHands.includes(row.hand);
+  const cells = rows.map((row) => [`${row.hand}${isWrong(row) ? " ✗" : ""}`, ...(row.sides?.map(cell) ?? sides.map((_, side) => row.note(side)))]);
+  return h("div", { class: `sheet sides-${sides.length}` }, table(["Hand", ...sides], cells, (index) => isWrong(rows[index]) && "wrong"));
+}
+
+export const adjustmentRow = (hand, { side, points, reason }) =>
+  ({ hand, note: (each) => each === side && `Adjusted by ${signed(points)}: ${reason.replace("_", " ")}` });
+export const thrownInRow = (hand) => ({ hand, note: () => "Thrown in" });
+
+export function sheetOf(game, events) {
+  let hand;
+  const rows = events.flatMap(({ type, data }) => {
+    hand = data.hand ?? hand;
+    if (type === "score_adjusted") return adjustmentRow(hand, data);
+    return type === "hand_scored" ? data : type === "hand_thrown_in" ? thrownInRow(hand) : [];
+  });
+  return scoreSheet(rows, sideNames(game), game.seats.map(seatName));
 }
 
 export function charts(hands, sides) {
@@ -28,11 +52,11 @@ export function charts(hands, sides) {
   const key = sides.map((name, side) =>
     h("li", {}, svg("svg", { viewBox: "0 0 30 8", "aria-hidden": "true" },
       svg("path", { class: `series side-${side}`, d: "M0 4H30" })), h("span", {}, name)));
-  const first = hands[0].hand - 1;
-  return h("div", {}, chart("Totals", totals, sides, first, 130), chart("Bags", bags, sides, first, 80), h("ul", { class: "key" }, key));
+  const numbers = [0, ...hands.map((hand) => hand.hand)];
+  return h("div", {}, chart("Totals", totals, sides, numbers, 130), chart("Bags", bags, sides, numbers, 80), h("ul", { class: "key" }, key));
 }
 
-function chart(name, series, sides, firstHand, height) {
+function chart(name, series, sides, numbers, height) {
   const values = series.flat().filter((value) => value !== null);
   const low = Math.min(0, ...values);
   const high = Math.max(1, ...values);
@@ -54,6 +78,6 @@ function chart(name, series, sides, firstHand, height) {
         svg("text", { x: 34, y: y(value) + 3, "text-anchor": "end" }, value),
       ]),
       series[0].map((_, index) => index > 0 && index % Math.ceil(last / 12) === 0 &&
-        svg("text", { x: x(index), y: height - 4, "text-anchor": "middle" }, firstHand + index)),
+        svg("text", { x: x(index), y: height - 4, "text-anchor": "middle" }, numbers[index])),
       lines));
 }

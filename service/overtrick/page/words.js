@@ -3,39 +3,93 @@
 const RANKS = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const JOKERS = { BJ: "big joker", LJ: "little joker" };
-const ACTORS = { seat: "player", platform: "platform", bot: "bot", timeout: "timeout", referee: "referee" };
+const ACTORS = { seat: "the player", platform: "the platform", bot: "the bot", timeout: "a timeout", referee: "the referee" };
+const REASONS = {
+  target: "reached the target", floor: "a side fell to the floor", max_hands: "the last hand was played",
+  boston: "took every trick", sets: "a side was set too often", time: "time was called",
+  void: "the game was called off", expired: "nobody moved for too long",
+};
+const PROBLEMS = {
+  unauthorized: "That key or token is not valid, or has expired.",
+  forbidden: "The key or token that you signed in with does not allow this.",
+  "not-found": "There is no such game, or it is not yours to see.",
+  "game-not-active": "The game is not being played just now.",
+  "not-your-turn": "It is not your turn.",
+  "log-rewound": "The server has lost the last moves of this game. Load it again to see where it stands.",
+  unavailable: "The server cannot be reached just now. No clock runs while it is out of service.",
+};
 
 export const cardName = (card) => JOKERS[card] ?? `${RANKS[card[0]] ?? card[0]} of ${SUITS[card[1]]}`;
 export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 export const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("-", "−"));
 export const actorName = (actor) => ACTORS[actor] ?? actor;
 export const seatName = (seat) => seat.player ?? (seat.bot ? `Bot ${seat.seat}` : `Seat ${seat.seat}`);
-export const sideNames = (game) =>
-  game.sides.map((side) => side.seats.map((n) => seatName(game.seats[n])).join(" & "));
+export const sideNames = (game) => game.sides.map((side) => side.seats.map((n) => seatName(game.seats[n])).join(" & "));
+export const clockTime = (moment) => `${new Date(moment).toISOString().slice(11, 23)} UTC`;
+export const seconds = (milliseconds) => `${Number((milliseconds / 1000).toFixed(1))} s`;
+export const valueText = (value) =>
+  Array.isArray(value) ? value.join(" ") : ({ true: "Yes", false: "No", null: "None" })[value] ?? title(String(value));
 
-export const bidName = (tricks, blind, zero = "nil") =>
-  blind ? "blind nil" : tricks === 0 && zero === "nil" ? "nil" : String(tricks);
+/** The API's messages name seats by number, and options as they are spelt in JSON. */
+export const withNames = (text, names) => text.replace(/\b[Ss]eat (\d)\b/g, (all, seat) => names[seat] ?? all);
+export const inPlainWords = (text) => text.replace(/\b[a-z]+(_[a-z0-9]+)+\b/g, (name) => name.replaceAll("_", " "));
+export const problemText = (error) =>
+  PROBLEMS[error.code] ?? error.message
+    .replace(/\b(\w+): (\[.*?\]|\S+?)(?= cannot be combined|\.( |$))/g, (_, name, value) =>
+      `“${title(name)}: ${valueText(value.replace(/["[\]]/g, ""))}”`)
+    .replace(/^rules\.(\w+)(\.\d+)?:/, (_, name) => `${title(name)}:`);
 
-export function resultText(result, sides) {
-  const reason = result.reason.replaceAll("_", " ");
-  if (!result.winners.length) return `No winner (${reason})`;
-  return `Won by ${result.winners.map((side) => sides[side]).join(" and ")} (${reason})`;
+export function bidName(tricks, blind, rules = {}) {
+  const isNil = tricks === 0 && (rules.zero_bid ?? "nil") === "nil" && rules.bid_by !== "side";
+  return `${blind ? "blind " : ""}${isNil ? "nil" : tricks}`;
+}
+
+export function resultText(result, sides, names = []) {
+  const quitter = names[result.forfeited_seat] ?? "a seat";
+  const reason = result.reason === "forfeit" ? `${quitter} forfeited` : REASONS[result.reason] ?? result.reason;
+  if (!result.winners.length) return `No winner: ${reason}`;
+  return `Won by ${result.winners.map((side) => sides[side]).join(" and ")}: ${reason}`;
 }
 
 export function eventText({ type, data }, game) {
-  const who = data.seat == null ? "" : seatName(game.seats[data.seat]);
+  const names = game.seats.map(seatName);
+  const who = names[data.seat];
+  const cards = (listed) => listed.map((card) => `the ${cardName(card)}`).join(" and ");
   switch (type) {
     case "hand_dealt": return `Hand ${data.hand} is dealt`;
-    case "entropy_added": return `${who} adds entropy to the shuffle`;
-    case "card_drawn": return `${who} ${data.keep ? "keeps" : "discards"} the top card`;
+    case "entropy_added": return `${who} adds to the shuffle's randomness`;
+    case "card_drawn":
+      if (!data.card) return `${who} ${data.keep ? "keeps" : "discards"} the top card`;
+      return `${who} ${data.keep ? "keeps" : "takes"} ${cards([data.card])}${data.discarded ? `, and ${cards([data.discarded])} is discarded` : ""}`;
     case "cards_seen": return `${who} sees their cards`;
-    case "bid_made": return `${who} bids ${bidName(data.tricks, data.blind, game.rules.zero_bid)}`;
-    case "cards_passed": return `${who} passes ${data.cards?.map(cardName).join(", ") ?? "cards"}`;
-    case "card_played": return `${who} plays the ${cardName(data.card)}`;
-    case "trick_won": return `${seatName(game.seats[data.winner])} wins trick ${data.trick}`;
-    case "hand_scored": return `Hand ${data.hand} scores ${data.sides.map((s) => signed(s.points)).join(" / ")}`;
-    case "controller_changed": return `Seat ${data.seat} goes to ${data.bot ? "a bot" : "its player"}`;
-    case "game_ended": return resultText(data, sideNames(game));
+    case "bid_made": return `${who} ${game.seats[data.seat].hint ? "hints" : "bids"} ${bidName(data.tricks, data.blind, game.rules)}`;
+    case "cards_passed": return `${who} passes ${data.cards ? cards(data.cards) : "cards"} to ${names[data.to]}`;
+    case "card_played": return `${who} plays ${cards([data.card])}`;
+    case "trick_won": return `${names[data.winner]} wins trick ${data.trick}`;
+    case "tricks_claimed": return `${who} claims the remaining tricks`;
+    case "hand_thrown_in": return `Hand ${data.hand} is thrown in: ${who ? `${who} calls a redeal` : "the bids are too low"}`;
+    case "hand_scored": return `Hand ${data.hand} scores ${data.sides.map((side) => signed(side.points)).join(" / ")}`;
+    case "controller_changed": return `${data.bot ? "A bot takes over" : "The player takes back"} ${seatOf(game.seats[data.seat])}`;
+    case "player_changed": return `A substitute takes seat ${data.seat}`;
+    case "score_adjusted": return `${signed(data.points)} for ${sideNames(game)[data.side]}: ${data.reason.replace("_", " ")}`;
+    case "time_called": return data.finish_hand ? "Time is called: the game ends after a hand with a sole leader" : "Time is called";
+    case "game_ended": return resultText(data, sideNames(game), names);
     default: return title(type);
   }
+}
+
+const seatOf = ({ seat, player }) => (player ? `the seat of ${player}` : `seat ${seat}`);
+
+const INCIDENTS = [
+  "controller_changed", "player_changed", "score_adjusted", "time_called", "hand_thrown_in", "tricks_claimed", "game_paused", "game_resumed",
+];
+/** What a player or an arbiter would want pointed out. A timeout's look is told with its bid. */
+export const isIncident = (event) =>
+  INCIDENTS.includes(event.type) || event.excused_ms > 0 || event.data.forfeited_seat != null ||
+  (event.actor === "timeout" && event.type !== "cards_seen");
+
+export function incidentText(event, game) {
+  const late = event.actor === "timeout" && seatName(game.seats[event.data.seat ?? event.data.forfeited_seat]);
+  const outage = event.excused_ms ? ` (${seconds(event.excused_ms)} of outage excused)` : "";
+  return `${late ? `${late} ran out of time. ` : ""}${eventText(event, game)}${outage}`;
 }

@@ -70,6 +70,7 @@ def _seat(game: Game, seat: int) -> Json:
         "player": None,
         "bot": game.bots[seat],
         "bid": hand.bids[seat] if hand else None,
+        "hint": game.rules.gives_hint(seat, hand.dealer) if hand else False,
         "blind": hand.blind[seat] if hand else False,
         "withheld": withheld,
         "tricks": hand.tricks[seat] if hand else 0,

@@ -23,6 +23,7 @@ blueprint = Blueprint("audit", __name__, url_prefix="/v1", description=__doc__)
 
 _JSON_LINES = "application/x-ndjson"
 _SHEET = "variant: partnership\n\nhand 1\ndealer: 3\nbids: 4 nil 3 5\ntricks won: 5 0 4 4\n"
+_HISTORY = {"hands": [{"dealer": 3, "bids": [4, 0, 3, 5], "plays": ["4H", "9H", "KH", "2H"]}]}
 _HAND = {"bids": [4, 0, 3, 5], "tricks": [5, 0, 4, 4], "scores": [120, 45], "bags": [8, 2]}
 # Not marked as required: openapi-python-client writes a module that cannot be imported for a
 # required body with two media types.
@@ -33,7 +34,7 @@ _ANY_FILE = {
             "schema": {"type": "string", "format": "binary"},
             "example": _SHEET,
         },
-        "application/json": {"schema": schemas.History},
+        "application/json": {"schema": schemas.History, "example": _HISTORY},
     },
 }
 

@@ -43,7 +43,7 @@ def _command(path: str, schema: type[Schema], example: Json, method: str = "POST
     return register
 
 
-@_command("/bids", requests.BidCommand, {"tricks": 4, "turn": 0})
+@_command("/bids", requests.BidCommand, {"seat": 0, "tricks": 4, "turn": 0})
 def bid(body: Json) -> Asked:
     """Bid.
 
@@ -52,19 +52,22 @@ def bid(body: Json) -> Asked:
     return commands.Bid, body
 
 
-@_command("/plays", requests.PlayCommand, {"card": "QS", "turn": 41})
+@_command("/plays", requests.PlayCommand, {"seat": 0, "card": "QH"})
 def play(body: Json) -> Asked:
-    """Play a card."""
+    """Play a card.
+
+    It must be among the `you.legal.cards` of the game as that seat sees it.
+    """
     return commands.Play, body
 
 
-@_command("/draws", requests.DrawCommand, {"keep": True})
+@_command("/draws", requests.DrawCommand, {"seat": 0, "keep": True})
 def draw(body: Json) -> Asked:
     """Keep or discard the top card of the stock, which is `you.drawn`."""
     return commands.Draw, body
 
 
-@_command("/looks", requests.SeatCommand, {})
+@_command("/looks", requests.SeatCommand, {"seat": 0})
 def look(body: Json) -> Asked:
     """Look at withheld cards, giving up any blind bid.
 
@@ -73,13 +76,13 @@ def look(body: Json) -> Asked:
     return commands.Look, body
 
 
-@_command("/passes", requests.PassCommand, {"cards": ["AS", "KS"]})
+@_command("/passes", requests.PassCommand, {"seat": 0, "cards": ["AS", "KS"]})
 def pass_cards(body: Json) -> Asked:
     """Pass cards to the partner, after a nil bid."""
     return commands.Pass, {"cards": tuple(body["cards"])}
 
 
-@_command("/claims", requests.SeatCommand, {})
+@_command("/claims", requests.SeatCommand, {"seat": 0})
 def claim(body: Json) -> Asked:
     """Claim the remaining tricks, which the referee then plays out.
 
@@ -88,7 +91,7 @@ def claim(body: Json) -> Asked:
     return commands.Claim, body
 
 
-@_command("/redeals", requests.SeatCommand, {})
+@_command("/redeals", requests.SeatCommand, {"seat": 0})
 def redeal(body: Json) -> Asked:
     """Have the hand thrown in, on the seat's turn to bid.
 
@@ -97,7 +100,7 @@ def redeal(body: Json) -> Asked:
     return commands.Redeal, body
 
 
-@_command("/entropy", requests.EntropyCommand, {"value": "c0ffee-7f3a9d"})
+@_command("/entropy", requests.EntropyCommand, {"seat": 0, "value": "c0ffee-7f3a9d"})
 def add_entropy(body: Json) -> Asked:
     """Add a seat's entropy to the shuffle.
 

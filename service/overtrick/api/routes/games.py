@@ -25,8 +25,8 @@ _NEW_GAME = {
     "variant": "partnership",
     "rules": {"target": 300},
     "external_ref": "match-81",
-    "seats": [{"player": "u_17"}, {"bot": "standard"}, {}, {}],
-    "clock": {"turn_seconds": 20, "bank_seconds": 60, "on_timeout": "autoplay"},
+    "seats": [{"player": "u_17"}, {"bot": "standard"}, {"player": "u_42"}, {"bot": "standard"}],
+    "clock": {"turn_seconds": 600, "bank_seconds": 60, "on_timeout": "autoplay"},
 }
 _MADE_BEFORE = "The same request, with this `external_ref`, made the game before."
 

@@ -37,9 +37,9 @@ def _file(*media_types: str) -> Any:
     return blueprint.doc(responses={200: {"description": "OK", "content": content}})
 
 
-def _page(name: str) -> Response:
+def _page(name: str, policy: str = _POLICY) -> Response:
     response = cacheable(_read(_PAGE / name), "text/html", seconds=0)
-    response.headers.update({"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"})
+    response.headers.update({"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"})
     return response
 
 
@@ -117,6 +117,14 @@ def get_spec() -> Response:
 def get_page() -> Response:
     """Open the page for replaying, auditing and playing."""
     return _page("index.html")
+
+
+@blueprint.get("/verify")
+@_file("text/html")
+def get_verifier() -> Response:
+    """Open or save one file that checks a bundle in a browser, with no credential or network."""
+    # The file holds the rest of its policy, so that a saved copy has it too.
+    return _page("verify.html", "frame-ancestors 'none'")
 
 
 @blueprint.get("/docs")

@@ -129,6 +129,7 @@ class Finding(Answer):
     trick = f.integer(null=True)
     seat = f.integer(null=True)
     seq = f.integer("For a bundle, the first bad event.", null=True)
+    play = f.nested(games.Play, "That event, if it is a play.", null=True)
 
 
 class AuditedHand(Answer):
@@ -159,6 +160,7 @@ class Verdict(Answer):
     findings = f.many(Finding)
     notes = f.many(f.string())
     variant = f.string(null=True)
+    rules = f.anything("The options that it was judged by, where they differ from the defaults.")
     sides = f.many(f.many(f.integer()), "The seats of each side.")
     hands = f.many(AuditedHand)
     totals = f.many(f.integer(), "By side; empty if the score cannot be known.")

@@ -1,0 +1,37 @@
+// The moments between two pushed views that a person needs time to read: each full trick, and each
+// hand's end. They are put together from the events alone.
+
+import { eventText } from "./words.js";
+
+const TRICK_MS = 1100;
+const HAND_MS = 1800;
+const MOST_MOMENTS = 18;
+const NOTHING = { bids: [], blind_bids: [], cards: [], pass: 0 };
+
+/** Each has a `game` to draw, the `event` that it follows, its `text`, and for how many `ms`. */
+export function momentsBetween(before, events, after) {
+  const game = { ...structuredClone(before), to_act: null, deadline: null };
+  if (game.you) game.you = { seat: game.you.seat, legal: NOTHING };
+  const moments = [];
+  for (const event of events) {
+    const { type, data } = event;
+    const seat = game.seats[data.seat];
+    if (type === "hand_dealt") break;
+    if (type === "bid_made") Object.assign(seat, { bid: data.tricks, blind: data.blind });
+    if (type === "card_played") {
+      game.trick.push(data);
+      Object.assign(seat, { cards: seat.cards?.filter((card) => card !== data.card), cards_left: seat.cards_left - 1 });
+    }
+    if (type === "trick_won") {
+      game.seats[data.winner].tricks += 1;
+      Object.assign(game, { last_trick: { plays: game.trick, winner: data.winner }, trick: [] });
+    }
+    if (type === "hand_scored") data.sides.forEach(({ total, bags }, side) => Object.assign(game.sides[side], { score: total, bags }));
+    const ms = { trick_won: TRICK_MS, hand_scored: HAND_MS, hand_thrown_in: HAND_MS }[type];
+    if (ms) moments.push({ game: structuredClone(game), event, ms, text: eventText(event, game) });
+  }
+  // Never at the cost of much of the player's own time, or after a long absence.
+  const spare = after.clock && after.to_act === after.you?.seat ? after.clock.turn_seconds * 200 : 6000;
+  const share = Math.min(1, spare / moments.reduce((sum, { ms }) => sum + ms, 0));
+  return document.hidden || moments.length > MOST_MOMENTS ? [] : moments.map((moment) => ({ ...moment, ms: moment.ms * share }));
+}

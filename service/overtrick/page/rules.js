@@ -1,0 +1,25 @@
+// A game's rules, as far as they differ from its variant's, and how it started.
+
+import { h } from "./dom.js";
+import { sideNames, title, valueText } from "./words.js";
+
+/** `variants` is the answer of GET /v1/variants, and `created` the data of the game's first event. */
+export function rulesList(game, created, { variants }) {
+  const preset = variants.find(({ name }) => name === game.variant).rules;
+  const changed = Object.entries(game.rules).filter(([name, value]) => name === "target" || String(value) !== String(preset[name]));
+  const { clock } = game;
+  const bySide = (figures) => (figures.some(Boolean) ? figures.map((figure, side) => h("div", {}, `${sideNames(game)[side]}: ${figure}`)) : "0 each");
+  const rows = [
+    ["Variant", title(game.variant)],
+    ...changed.map(([name, value]) => [title(name), valueText(value)]),
+    ["Starting scores", bySide(created.scores)],
+    created.bags.some(Boolean) && ["Starting bags", bySide(created.bags)],
+    created.sets?.some(Boolean) && ["Starting sets", bySide(created.sets)],
+    ["Clock", clock ? `${clock.turn_seconds} s a turn and ${clock.bank_seconds} s in the bank, then ${TIMEOUTS[clock.on_timeout].toLowerCase()}` : "None"],
+    clock?.max_timeouts && ["Timeouts that forfeit", clock.max_timeouts],
+    ...Object.entries(game.seats_may).filter(([, may]) => !may).map(([name]) => [`A seat may ${name.replace("_", " ")}`, "No"]),
+  ];
+  return h("dl", { class: "rules" }, rows.filter(Boolean).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+}
+
+export const TIMEOUTS = { autoplay: "One move is made for the player", bot: "A bot takes the seat", forfeit: "The player forfeits" };
