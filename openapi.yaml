@@ -1745,6 +1745,46 @@ paths:
       operationId: export_bundles
       description: Archived games are left out. If it is cut off, go on from the last whole line's `cursor`.
         Needs an API key with the scope `audit`.
+  /v1/games/{id}/hands/{hand}/analysis:
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: path
+        name: hand
+        required: true
+        schema: *id002
+      - in: query
+        name: as
+        description: A seat, or `all`. By default, the token's seat or a spectator.
+        schema: {type: string, pattern: '^([0-3]|all)$'}
+        required: false
+      - in: query
+        name: at
+        description: Answer as of this event, from 1 to the game's `seq`.
+        schema: {type: integer, minimum: 1, maximum: 2147482646}
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Analysis'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Estimate what each bid and play of an ended game's hand was worth
+      tags: [audit]
+      operationId: get_analysis
+      description: Needs the scope `audit`, or a seat's token if the game is not scripted.
   /v1/games/{id}/refusals:
     get:
       parameters:
@@ -3166,7 +3206,7 @@ components:
           description: Your id for the player. It can be erased later.
         bot:
           type: [string, 'null']
-          enum: [standard, null]
+          enum: [standard, expert, null]
           description: The bot that plays the seat; null for its player.
       additionalProperties: false
     ScriptedDeal:
@@ -3727,7 +3767,7 @@ components:
       properties:
         bot:
           type: [string, 'null']
-          enum: [standard, null]
+          enum: [standard, expert, null]
           description: The bot that plays the seat; null for its player.
       required: [bot]
       additionalProperties: false
@@ -4074,6 +4114,45 @@ components:
           items: {$ref: '#/components/schemas/HistoryHand'}
         result: {$ref: '#/components/schemas/HistoryResult'}
       required: [hands]
+      additionalProperties: true
+    Choice:
+      type: object
+      properties:
+        card: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        tricks: {type: integer, description: A bid.}
+        blind: {type: boolean}
+        look: {type: boolean, description: In place of a blind bid.}
+      additionalProperties: true
+    AnalysedMove:
+      type: object
+      properties:
+        seq:
+          type: [integer, 'null']
+          description: Null for a history.
+        seat: {type: integer}
+        trick:
+          type: [integer, 'null']
+          description: Null for a bid.
+        move: {$ref: '#/components/schemas/Choice'}
+        expected: {type: number}
+        best: {description: The best of the other choices., $ref: '#/components/schemas/Choice'}
+        best_expected: {type: number}
+        cost: {type: number, description: 0 if nothing looks better.}
+      required: [best, best_expected, cost, expected, move, seat, seq, trick]
+      additionalProperties: true
+    Analysis:
+      type: object
+      properties:
+        hand: {type: integer}
+        note: {type: string, description: What the figures mean.}
+        skipped:
+          type: [string, 'null']
+          description: Why there are no moves, if the hand cannot be analysed.
+        moves:
+          type: array
+          description: Each bid and play that was a choice.
+          items: {$ref: '#/components/schemas/AnalysedMove'}
+      required: [hand, moves, note, skipped]
       additionalProperties: true
     RefusedCommand:
       type: object

@@ -35,6 +35,7 @@ ALLOWED = {
     **dict.fromkeys(("revoke_token", "revoke_tokens", "list_tokens"), frozenset({"games", "play"})),
     "get_me": EVERYONE | {"other game"},
     "get_bundle": (EVERYONE, DISCLOSED),  # Before the end, all are told that it has not ended.
+    "get_analysis": (EVERYONE, DISCLOSED),
     "get_history": (EVERYONE, DISCLOSED),
     "list_refusals": ({"play"}, DISCLOSED | {"play"}),
     **{each.id: {"games"} for each in OPERATIONS if each.path.startswith("/v1/webhooks")},

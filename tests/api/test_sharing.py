@@ -10,8 +10,8 @@ from overtrick.api.limits import Limits
 from overtrick.api.server import raise_open_files
 from overtrick.app import log_limits
 from overtrick.app.access import Caller
-from overtrick.app.audit_pool import AuditPool
 from overtrick.app.errors import Problem
+from overtrick.app.process_pool import ProcessPool
 from overtrick.rules.commands import ChangeController, Pause, Resume
 from overtrick.rules.judging import judge
 from tests.benchmarks.load import request
@@ -83,18 +83,18 @@ def test_unread_bundles_hold_only_their_seats_share(api, shared, instance):
 
 
 def test_a_tenants_audits_leave_room_for_anothers(monkeypatch):
-    pool, outcomes = AuditPool(), []
+    pool, outcomes = ProcessPool(4), []
 
-    def slow(body, *rest):
-        if body == b"slow":
+    def call(function):
+        if function == "slow":
             with pytest.raises(Problem, match="rate-limited"):
-                pool.audit(1, b"second", {}, None)
-            outcomes.append(pool.audit(2, b"other", {}, None))
-        return body
+                pool.call_for(1, "second")
+            outcomes.append(pool.call_for(2, "other"))
+        return function
 
-    monkeypatch.setattr("overtrick.app.audit_pool._QUEUE_SECONDS", 0.01)
-    monkeypatch.setattr(pool, "_run", slow)
-    assert (pool.audit(1, b"slow", {}, None), outcomes) == (b"slow", [b"other"])
+    monkeypatch.setattr("overtrick.app.process_pool._QUEUE_SECONDS", 0.01)
+    monkeypatch.setattr(pool, "call", call)
+    assert (pool.call_for(1, "slow"), outcomes) == ("slow", ["other"])
 
 
 def test_nothing_can_lengthen_a_log_for_ever(api, shared):

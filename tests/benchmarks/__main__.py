@@ -2,7 +2,18 @@
 
 import argparse
 
-from tests.benchmarks import auditing, bots, commands, floods, growth, lists, live, waiting
+from tests.benchmarks import (
+    auditing,
+    bots,
+    commands,
+    floods,
+    growth,
+    ledger,
+    lists,
+    live,
+    screening,
+    waiting,
+)
 from tests.benchmarks.rig import Rig
 
 CASES = {
@@ -17,6 +28,9 @@ CASES = {
     "timeouts": waiting.timeouts,
     "audit": auditing.run,
     "bots": lambda report, rig, rounds: bots.run(report),
+    "expert": lambda report, rig, rounds: bots.run_expert(report),
+    "screen": lambda report, rig, rounds: screening.run(report, rounds),
+    "ledger": ledger.run,
 }
 
 parser = argparse.ArgumentParser(prog="make bench")

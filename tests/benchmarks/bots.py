@@ -3,7 +3,10 @@
 import random
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
+from overtrick.bots import expert as searching
 from overtrick.bots.standard import choose_move
 from overtrick.projections.game import game_view, tricks_view
 from overtrick.projections.viewer import Viewer
@@ -12,14 +15,23 @@ from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.events import GameStarted, HandScored
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
+from overtrick.rules.scoring import Standing
 from overtrick.rules.setup import set_up
 from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
+from overtrick.search.position import Position
 
 
 def standard(game):
     view = game_view(game, Viewer(game.to_act))
     return choose_move(view, tricks_view(game.hand))
+
+
+def expert(game, deals=searching._DEALS):
+    move, seat = standard(game), game.to_act
+    position = Position.of(game.hand, seat, Standing(game.scores, game.bags, game.sets))
+    among = searching.choices(position, legal(game, seat), move)
+    return searching.best_move(position, among, deals) if len(among) > 1 else move
 
 
 def baseline(game):
@@ -97,3 +109,30 @@ def run(report):
         )
         # Mirror forces a nil on a seat with no spades, and suicide on one of each side.
         assert variant in ("mirror", "suicide") or points > 0 or not nils, "nils lose points"
+
+
+def _rotation(variant, seed):
+    """The same deals with the expert on each side in turn. Its wins, and the tally."""
+    sides, tally, wins = len(set_up(variant).rules.sides), Counter(), 0
+    for side in range(sides):
+        players = [expert if each == side else standard for each in range(sides)]
+        winners = play_game(seed, players, tally, variant).winners
+        wins += (side in winners) / len(winners)
+    return wins, tally[expert, "seconds"], tally[expert, "moves"]
+
+
+def run_expert(report):
+    _rotation("partnership", 0)  # Compiles the search.
+    with ProcessPoolExecutor() as pool:
+        for variant in VARIANTS:
+            sides = len(set_up(variant).rules.sides)
+            seeds = range(1000, 1000 + (1000 if variant == "partnership" else 120) // sides)
+            wins, seconds, moves = map(
+                sum, zip(*pool.map(partial(_rotation, variant), seeds), strict=True)
+            )
+            games = sides * len(seeds)
+            report(
+                f"Against standard, {variant}",
+                f"won {wins / games:.1%} of {games} games, where an equal would win "
+                f"{1 / sides:.0%}; {1000 * seconds / moves:.1f} ms a move",
+            )

@@ -72,7 +72,7 @@ FLOODS = {
 }
 
 
-def _moves(connection, requests, seconds):
+def moves(connection, requests, seconds):
     """`is_whole` fails on any answer but 200."""
     found, until = [], time.monotonic() + seconds
     while time.monotonic() < until:
@@ -94,7 +94,7 @@ def run(report, rig, rounds):
                 iter(other.game(15)),
                 stack.enter_context(connect(site.server.port)),
             )
-            quiet = statistics.median(_moves(connection, requests, 3))
+            quiet = statistics.median(moves(connection, requests, 3))
             flood, sent = prepare(site)
             before = memory(site.server)
             flooder = multiprocessing.get_context("fork").Process(
@@ -102,7 +102,7 @@ def run(report, rig, rounds):
             )
             flooder.start()
             stack.callback(flooder.kill)
-            during = _moves(connection, requests, SECONDS)
+            during = moves(connection, requests, SECONDS)
             other.api.post("/v1/audits", data=_HAND % b"").ok()
             median, grown = statistics.median(during), (memory(site.server) - before) / 1024
             report(

@@ -11,7 +11,7 @@ import pytest
 from overtrick.app import archive
 from overtrick.audit.signed import Trust
 from overtrick.eventlog.signing import public_keys
-from tests.api.test_directing import SEATS
+from tests.api.test_directing import SEATS, substitute
 from tests.support.http import Api
 from tests.support.logs import AS_AN_INTRUDER
 from tests.support.servers import FORMAT_1, ROOT, overtrick
@@ -58,6 +58,16 @@ def test_changed_players_and_references_are_found_but_erasure_is_not(own, api, g
         assert code == 1
         assert lines == [(games[0].id, "wrong-player]")] * 2 + [(games[1].id, "not-as-signed]")]
     assert "mallory" not in games[0].get("result").ok()["players"]
+
+
+def test_a_substitute_cannot_be_left_out_to_credit_the_player_who_left(own, api, verify):
+    game = api.new_game(seats=SEATS)
+    substitute(game, 1, "eve").ok()
+    game.post("time", {"finish_hand": False}).ok()
+    own.sql("DELETE FROM players WHERE from_seq > 1")
+    assert game.get("result").ok()["players"] == ["ana", None, "cy", "di"]
+    assert "[wrong-player]" in own.run("check").stdout
+    assert "[wrong-player]" in verify()[1]
 
 
 def test_a_game_that_is_removed_and_renumbered_over_is_found(own, games, verify):

@@ -15,6 +15,8 @@ from tests.support.histories import outcomes, read_all, verdict
 CSV = (DATA / "sheet-by-side.csv").read_text()
 ROWS = "7,8,71,5,5,50\n4,6,113,8,7,-30"
 POINTS = "7,8,71,5,5,50\n4,6,42,8,7,-80"
+SEATS = "{0} bid,{0} took,{1} bid,{1} took,{2} bid,{2} took,{3} bid,{3} took"
+BY_SEAT, TOGETHER = ("4,5,2,2,3,3,3,3", "2,3,4,4,2,3,4,3"), ("4,5,3,3,2,2,3,3", "2,3,2,3,4,4,4,3")
 SAME_GAME = {
     "text": (DATA / "sheet-by-side.txt").read_text(),
     "json": {
@@ -33,6 +35,22 @@ SAME_GAME = {
     "no names": f"bid,tricks,score,bid,tricks,score\n{POINTS}",
     "hand's points": f"N/S bid,N/S won,N/S hand score,E/W bid,E/W won,E/W hand score\n{POINTS}",
     "grouped": 'A_bid,B_bid,B_took,A_took,Notes\n7,5,5,8,"close,\nvery"\n4,8,7,6,',
+    "titles that look like more": "Rules: house rules\nScores: Friday night\nClub,Dec 12\n"
+    f"bid,took,total,bid,took,total\n{ROWS}",
+    "sums": "#,A bid,A took,B bid,B took,Total bid,Total tricks\n"
+    "1,7,8,5,5,12,13\n2,4,6,8,7,12,13\n,11,14,13,12",
+    "an accountant's minus": CSV.replace("-30", "(30)"),
+    "compass": f"{SEATS.format(*'NESW')},EW total,NS total\n"
+    f"{BY_SEAT[0]},50,71\n{BY_SEAT[1]},-30,113",
+    "teams named": f"{SEATS.format('Jo Ann', 'Cy', 'Ben', 'Di')},Jo Ann & Cy total,Ben & Di total\n"
+    f"{TOGETHER[0]},71,50\n{TOGETHER[1]},113,-30",
+    "teams not named": f"{SEATS.format(*'ACBD')},Us total,Them total\n"
+    f"{TOGETHER[0]},71,50\n{TOGETHER[1]},113,-30",
+    "team books": "A bid,C bid,B bid,D bid,A & C books,B & D books\n4,3,2,3,8,5\n2,2,4,4,6,7",
+    "a total under each": f"{SEATS.format(*'ABCD')},A total,B total,C total,D total\n"
+    f"{BY_SEAT[0]},71,50,71,50\n{BY_SEAT[1]},113,-30,113,-30",
+    "one side's adjustment": "A bid,A took,A total,B bid,B took,B adjustment,B total\n"
+    "7,8,71,5,5,-50,0\n4,6,113,8,7,50,-30",
     "by seat": "Ana bid,Ana took,Ben bid,Ben took,Cy bid,Cy took,Di bid,Di took\n"
     "4,5,2,2,3,3,3,3\n2,3,4,4,2,3,4,3",
     "partners together": "Ana bid,Ana took,Cy bid,Cy took,Us total,"
@@ -56,6 +74,11 @@ def test_a_wrong_total_is_found_under_the_rules_that_are_supplied():
     assert verdict(CSV.replace("-30", "50"), None, "set_scoring=zero")["findings"] == []
     stated = f"rules: set_scoring=minus_bid\n{CSV}"
     assert verdict(stated, None, "set_scoring=zero")["totals"] == [113, -30]
+
+
+def test_a_redeal_needs_neither_bids_by_seat_nor_a_dealer():
+    sheet = "rules: redeal=no_spades\nhand 1\nredeal: 2\nbids: - -\nhand 2\nbids: 7 5\ntricks: 8 5"
+    assert (verdict(sheet)["findings"], verdict(sheet)["totals"]) == ([], [71, 50])
 
 
 def test_a_blind_contract_by_side():
@@ -88,6 +111,7 @@ def test_what_is_ambiguous_gets_its_line_and_cause(content, line, cause):
     "content",
     [
         CSV.replace("total\n", "total,Us penalty\n").replace("113,8,7,-30", "63,8,7,-30,50"),
+        CSV.replace("2,4,6,113", "Penalty,,,21,,,50\n2,4,6,63"),
         {"bag_points": 5, "hands": [{"bids": [7, 5], "tricks_won": [8, 5], "totals": [75, 50]}]},
         {
             "rule": {"bag_points": 5},

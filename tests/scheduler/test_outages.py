@@ -121,6 +121,31 @@ def test_a_fault_at_one_table_is_excused_there_alone_and_errors_buy_no_time(own)
     assert "excused_ms" not in other.wait_for("game_ended")
 
 
+def test_the_next_seat_does_not_pay_for_a_move_that_was_slow_to_commit(own):
+    (game,) = timed_games(Api(own.serve(database_timeout_seconds=60).url, own.key()), 1)
+    with ThreadPoolExecutor() as pool:
+        with holding(own, "SELECT FROM games FOR UPDATE"):
+            slow = pool.submit(game.post, "bids", BID)
+            time.sleep(TURN + 0.5 if TURN < 9 else 9)
+        slow.result().ok()
+    assert game.wait_for("game_ended")["excused_ms"] >= 1000 * min(TURN, 8)
+
+
+def test_a_move_that_finds_no_connection_is_excused_though_its_token_is_new(own):
+    api = Api(own.serve(pool_size=1, database_timeout_seconds=60).url, own.key())
+    blocker, (game,) = api.new_game(), timed_games(api, 1)
+    seat = game.token(0)
+    with (
+        ThreadPoolExecutor() as pool,
+        holding(own, f"SELECT FROM games WHERE id = '{blocker.id}' FOR UPDATE"),
+    ):
+        pool.submit(blocker.post, "bids", BID)
+        eventually(lambda: own.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
+        assert seat.post("bids", BID).status == 503
+        eventually(lambda: own.sql("SELECT 1 FROM failed_moves"))
+    assert game.wait_for("game_ended")["excused_ms"] >= 2000
+
+
 @pytest.mark.parametrize("jump", ["1 hour", "-1 hour"])
 def test_bots_and_clocks_go_on_through_a_jump_of_the_databases_clock(own, jump):
     name = own.url.rpartition("/")[2]

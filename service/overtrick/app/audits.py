@@ -16,7 +16,9 @@ from overtrick.rules.variants import DEFAULT_VARIANT, resolve_rules
 def audit(service: Service, caller: Caller, body: bytes, query: Json) -> bytes:
     """The verdict, as JSON."""
     supplied = read_supplied(query.get("variant"), query.get("rule", ()))
-    outcome = service.audits.audit(caller.tenant_id, body, service.keys.jwks(), supplied)
+    outcome = service.audits.call_for(
+        caller.tenant_id, "overtrick.audit.body:audit_body", body, service.keys.jwks(), supplied
+    )
     if isinstance(outcome, bytes):
         return outcome
     if isinstance(outcome, TooLarge):

@@ -16,7 +16,6 @@ from overtrick.app.service import Service
 from overtrick.eventlog.log import Actor
 from overtrick.eventlog.players import Seating, players_at
 from overtrick.postgres import events, refusals
-from overtrick.postgres.database import DATABASE_FAULTS
 from overtrick.postgres.games import Requester
 from overtrick.projections.events import event_view
 from overtrick.projections.viewer import SPECTATOR, Viewer
@@ -86,17 +85,13 @@ def submit(service: Service, caller: Caller, game_id: str, asked: CommandRequest
                 pending.substitute = Seating(command.seat, pending.log.seq, asked.player)
 
     # If the move would spend the bank, an outage may be to blame, which only a fresh load shows.
-    clock, began = known.log.clock, service.clock.now()
-    in_time = clock is None or began <= (clock.turn_ends() or 0)
+    clock = known.log.clock
+    in_time = clock is None or service.clock.now() <= (clock.turn_ends() or 0)
     ends_turn = isinstance(command, commands.Move) and not isinstance(command, commands.Look)
     guess = known if in_time and ends_turn else None
     try:
         game, appended = service.games.update(game_id, decide, by, guess)
         count_command(Outcome.ACCEPTED)
-    except DATABASE_FAULTS:
-        if clock and isinstance(command, commands.Move):
-            service.health.move_failed(game_id, command.seat, began)
-        raise
     except KeyUsed as used:
         request, first, last = used.first_use
         if request != by.request:

@@ -26,7 +26,7 @@ _REMEMBERED = 50_000
 _LAST_USE_SECONDS = 60
 
 
-def _digest(secret: str) -> bytes:
+def digest_of(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
@@ -39,7 +39,7 @@ def create_key(
 ) -> str:
     key = f"otk_{secrets.token_urlsafe(32)}"
     new = Caller(str(uuid4()), credentials.tenant_id(db, tenant), scopes)
-    credentials.add_key(db, _digest(key), new, ttl, key[:PREFIX_LENGTH], label)
+    credentials.add_key(db, digest_of(key), new, ttl, key[:PREFIX_LENGTH], label)
     return key
 
 
@@ -53,11 +53,11 @@ def note_use(service: Service, key: Caller) -> None:
 
 def remembered(service: Service, bearer: str) -> Caller | None:
     """Who this was when last seen. It may have been revoked since, which an append checks."""
-    return service.callers.get(_digest(bearer))
+    return service.callers.get(digest_of(bearer))
 
 
 def authenticate(service: Service, bearer: str) -> Caller:
-    digest = _digest(bearer)
+    digest = digest_of(bearer)
     caller = credentials.find(service.db, digest)
     if caller is None:
         service.callers.pop(digest, None)
@@ -80,7 +80,7 @@ def mint_token(
     def mint(db: Session) -> Json:
         token = f"ott_{secrets.token_urlsafe(32)}"
         new = Caller(str(uuid4()), caller.tenant_id, (), game_id, seat)
-        expires = credentials.add_token(db, _digest(token), new, ttl, caller.id)
+        expires = credentials.add_token(db, digest_of(token), new, ttl, caller.id)
         if expires is None:
             raise unauthorized()
         return {"id": new.id, "token": token, "game": game_id, "seat": seat, "expires_at": expires}

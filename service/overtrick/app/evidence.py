@@ -1,6 +1,7 @@
 """What settles a game or a dispute: its result, bundle, history and refusals."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from overtrick.aliases import Json
@@ -74,3 +75,18 @@ def refused_commands(service: Service, reading: Reading) -> Json:
 
 def erase_player(service: Service, caller: Caller, player: str) -> None:
     games.erase_player(service.db, caller.tenant_id, player)
+
+
+def analysis(service: Service, reading: Reading, number: int) -> Json:
+    require_disclosed(reading)
+    game_id, (first, last) = reading.row.id, queries.span(service, reading, number)
+    stored = events.between(service.db, game_id, 1, 1) + events.between(
+        service.db, game_id, first, last
+    )
+    dealt = stored[1]["data"]
+    standing = {name: tuple(dealt.get(name, ())) for name in ("scores", "bags", "sets")}
+    history = replace(history_of(stored), first_hand=number, result=None, **standing)  # type: ignore[arg-type]
+    found: Json = service.audits.call_for(
+        reading.row.tenant_id, "overtrick.analysis.moves:analyse_one", history
+    )
+    return found

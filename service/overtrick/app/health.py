@@ -10,7 +10,6 @@ import time
 from contextlib import suppress
 from enum import StrEnum
 
-from overtrick.aliases import Millis
 from overtrick.app.clock import ServiceClock
 from overtrick.app.notifier import DUE_WORK, Notifier
 from overtrick.app.signer import Signer, WrongKey
@@ -23,6 +22,7 @@ _BEAT_SECONDS = 0.4
 _FIRST_BEAT_GAP_MS = 1200
 _ROW_LOCKED_SECONDS = 3
 _RETRY_AFTER_MS = 1000
+_MOST_FAILED_MOVES = 100_000
 _FAULT = "fault"
 
 
@@ -42,7 +42,7 @@ class Health:
         self._roles: set[Role] = set()
         self._has_begun = self._has_failed = self._is_suspect = False
         self._faults_seen, self._beat_at = 0, time.monotonic()
-        self._failed_moves: dict[tuple[str, int], FailedMove] = {}
+        self._failed_moves: dict[tuple[str, str], FailedMove] = {}
 
     def vouch_for(self, role: Role) -> None:
         is_first = not self._roles
@@ -51,12 +51,14 @@ class Health:
             # At different paces, so that no two processes keep meeting at the row.
             self._notifier.repeat(self._check, _BEAT_SECONDS * random.uniform(0.9, 1.1), _FAULT)
 
-    def move_failed(self, game_id: str, seat: int, since: Millis) -> None:
+    def move_failed(self, game_id: str, digest: bytes, seconds: float) -> None:
         """For a fault that need not stop other games, such as a lock on this one's row."""
-        if earlier := self._failed_moves.get((game_id, seat)):
+        now, key = self._clock.now(), (game_id, digest.hex())
+        since = now - int(1000 * seconds)
+        if earlier := self._failed_moves.get(key):
             since = min(since, earlier.since)
-        until = self._clock.now() + _RETRY_AFTER_MS
-        self._failed_moves[game_id, seat] = FailedMove(game_id, seat, since, until)
+        if earlier or len(self._failed_moves) < _MOST_FAILED_MOVES:
+            self._failed_moves[key] = FailedMove(*key, since, now + _RETRY_AFTER_MS)
         self._notifier.wake(_FAULT)
 
     def _check(self) -> None:

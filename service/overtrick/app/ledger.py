@@ -9,7 +9,7 @@ from overtrick.aliases import Json
 from overtrick.app.access import Caller
 from overtrick.app.errors import Problem, unauthorized
 from overtrick.app.service import Service
-from overtrick.audit.signed import is_as_signed
+from overtrick.audit.signed import is_as_signed, substitutions
 from overtrick.eventlog.players import Seating, players_at
 from overtrick.eventlog.result import bundle
 from overtrick.eventlog.signing import unverified_claims
@@ -43,7 +43,9 @@ def _position_of(db: Session, tenant_id: int, after: str) -> int:
 def result_document(stored: StoredResult) -> Json:
     """An id that the signature does not vouch for is not named."""
     claims, signed = unverified_claims(stored.jws), stored.signed
-    seatings = [s if is_as_signed(s, claims) else Seating(*s[:2]) for s in signed.seatings]
+    seatings = [Seating(*each) for each in substitutions(claims)]
+    seatings += [each for each in signed.seatings if each.player and is_as_signed(each, claims)]
+    seatings.sort(key=lambda each: each.from_seq)
     unsigned = {"jws": stored.jws, "players": players_at(seatings, stored.seats)}
     return {"external_ref": signed.external_ref} | claims | unsigned
 

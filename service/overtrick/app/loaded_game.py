@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from overtrick.aliases import Json, Millis
+from overtrick.bots.names import EXPERT
 from overtrick.eventlog.clock import Clock
 from overtrick.eventlog.codec import encode
 from overtrick.eventlog.log import Log
@@ -83,6 +84,8 @@ class DueFor(StrEnum):
     TIMEOUT = "timeout"
     BOT = "bot"
     BOTS_ALONE = "bots_alone"
+    EXPERT = "expert"
+    EXPERTS_ALONE = "experts_alone"
 
 
 def due_work(log: Log, excused_ms: Millis) -> tuple[DueFor, Millis] | None:
@@ -95,6 +98,8 @@ def due_work(log: Log, excused_ms: Millis) -> tuple[DueFor, Millis] | None:
         paced = log.at + log.created.bot_pace_ms
         # Whatever its pace, and whatever else happens meanwhile, it moves within the turn's time.
         due = min(paced, clock.turn_ends() or paced) if clock else paced
+        if game.bots[seat] == EXPERT:
+            return DueFor.EXPERTS_ALONE if all(game.bots) else DueFor.EXPERT, due
         return DueFor.BOTS_ALONE if all(game.bots) else DueFor.BOT, due
     return (DueFor.TIMEOUT, clock.deadline + excused_ms) if clock and clock.deadline else None
 

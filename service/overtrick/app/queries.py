@@ -63,21 +63,21 @@ def hands(service: Service, reading: Reading) -> Json:
     return {"hands": hands_view(stored, reading.viewer)}
 
 
-def _span(service: Service, reading: Reading, number: int) -> tuple[int, int]:
-    span = events.span_of_hand(service.db, reading.row.id, number, reading.last) if number else None
-    if span is None:
+def span(service: Service, reading: Reading, number: int) -> tuple[int, int]:
+    seqs = events.span_of_hand(service.db, reading.row.id, number, reading.last) if number else None
+    if seqs is None:
         raise no_such("hand")
-    return span
+    return seqs
 
 
 def hand(service: Service, reading: Reading, number: int) -> Json:
-    first, last = _span(service, reading, number)
+    first, last = span(service, reading, number)
     stored = events.between(service.db, reading.row.id, first, last, HAND_EVENTS)
     return hands_view(stored, reading.viewer)[0]
 
 
 def tricks(service: Service, reading: Reading, number: int) -> Json:
-    played = service.games.load(reading.row.id, _span(service, reading, number)[1]).log.game.hand
+    played = service.games.load(reading.row.id, span(service, reading, number)[1]).log.game.hand
     return {"tricks": tricks_view(played) if played else []}
 
 

@@ -1,9 +1,9 @@
 """What one process holds. Losing any of it changes no answer."""
 
-from overtrick.app.audit_pool import AuditPool
 from overtrick.app.clock import ServiceClock
 from overtrick.app.health import Health
 from overtrick.app.notifier import Notifier
+from overtrick.app.process_pool import ProcessPool
 from overtrick.app.repository import GameRepository
 from overtrick.app.signer import Signer
 from overtrick.config import Settings
@@ -12,7 +12,7 @@ from overtrick.postgres import due_work, heartbeat, schema
 from overtrick.postgres.credentials import Credential
 from overtrick.postgres.database import DATABASE_FAULTS, Database, Unavailable, UnstorableText
 
-__all__ = ["Service", "Unavailable", "UnstorableText"]
+__all__ = ["DATABASE_FAULTS", "Service", "Unavailable", "UnstorableText"]
 
 
 class Service:
@@ -28,7 +28,7 @@ class Service:
         self.notifier = Notifier(self.db, settings.listen_url or url)
         self.health = Health(self.db, self._health_db, self.clock, self.signer, self.notifier)
         self.games = GameRepository(self.db, self.clock, self.signer, self.notifier)
-        self.audits = AuditPool()
+        self.audits = ProcessPool(4)
         self.callers: dict[bytes, Credential] = {}
         self.key_uses_noted: dict[str, float] = {}
 

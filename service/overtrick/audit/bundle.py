@@ -46,14 +46,12 @@ def verify_bundle(bundle: Any, trust: Trust) -> Verdict:
         if finding:
             break
         good += 1
-    verdict = Verdict()
-    if good:
-        verdict = audit_history(history := history_of(events[:good], signed.seatings))
-        verdict.players = history.players
+    verdict = audit_history(history_of(events[:good], signed.seatings)) if good else Verdict()
     verdict.findings = [finding] if finding else [*ending_faults(replay.log, events, signed, trust)]
     if trust.commitment and trust.commitment.lower() != chain.commitment(signed.secret):
         detail = "The bundle's secret is not the one behind the commitment that was saved."
         verdict.findings.insert(0, Finding("wrong-commitment", detail, seq=1))
+    verdict.game = signed.game
     verdict.checked = Checked.SIGNED_BUNDLE if trust.keys else Checked.UNSIGNED_BUNDLE
     if trust.keys is None:
         verdict.leave_unchecked(Part.SIGNATURE, UNSIGNED)
@@ -64,6 +62,7 @@ def verify_bundle(bundle: Any, trust: Trust) -> Verdict:
         why = "The result was signed before players were, so their ids are the operator's word."
         verdict.leave_unchecked(Part.PLAYERS, why)
     if good and events[0]["data"]["scripted"]:
+        verdict.is_scripted = True
         verdict.note("The game was scripted: its creator chose deals in place of the shuffle.")
     return verdict
 

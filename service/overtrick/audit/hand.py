@@ -113,7 +113,10 @@ class HandAudit:
             if any(bid is not None for bid in record.bids):
                 self._find("wrong-phase", "This hand bids itself, so it has no bids.", None)
             return
-        if len(record.bids) < self.rules.players:
+        is_by_side = len(record.bids) < self.rules.players
+        if record.redeal is not None and (is_by_side or set(record.bids) == {None}):
+            self._redeal(record.redeal)  # Any bids before it were not written down.
+        elif is_by_side:
             self._bids_by_side()
         else:
             self._bids_by_seat()
@@ -128,6 +131,12 @@ class HandAudit:
             self._throw_in("The bids are too low")
         elif record.redeal is not None and not hand.thrown_in:
             self._find("wrong-phase", "A redeal is called out of the seat's turn.", record.redeal)
+
+    def _redeal(self, seat: int, *later: object) -> None:
+        self.hand.withheld[seat] = False
+        if refusal := redeal_refusal(self.hand, seat):
+            self._refuse(refusal, "called a redeal", seat)
+        self._throw_in("A redeal is called", *later)
 
     def _throw_in(self, why: str, *later: object) -> None:
         if any(later) or self.record.plays or self.record.passes or self.record.tricks_won:
@@ -157,10 +166,7 @@ class HandAudit:
         for seat in self.rules.in_turn(hand.dealer):
             tricks, blind = record.bids[seat], record.blind[seat]
             if tricks is None and record.redeal == seat:
-                hand.withheld[seat] = False
-                if refusal := redeal_refusal(hand, seat):
-                    self._refuse(refusal, "called a redeal", seat)
-                self._throw_in("A redeal is called", record.bids != hand.bids)
+                self._redeal(seat, record.bids != hand.bids)
                 return
             if tricks is None:
                 self._stop("bid", record.bids != hand.bids, record.passes)

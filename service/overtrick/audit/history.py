@@ -35,10 +35,12 @@ def audit_history(history: History) -> Verdict:
 class _GameAudit:
     def __init__(self, history: History) -> None:
         self.history, self.rules = history, history.rules
-        self.verdict = Verdict(history.variant, self.rules)
+        self.verdict = Verdict(history.variant, self.rules, players=history.players)
         self.verdict.notes += history.notes
         self.standing = Standing(history.scores, history.bags, history.sets)
         self.end = ending(self.rules, history.first_hand - 1, self.standing, ())
+        if history.hands and history.hands[0].moves:
+            self.end = None  # A log's hand was dealt, whatever adjustments had done to the totals.
         self.score_known, self.time_called = True, False
         self.last_error: list[int] | None = None
 
@@ -61,7 +63,7 @@ class _GameAudit:
             self.standing = self.standing._replace(totals=tuple(totals))
         self.time_called |= record.time_called
         audit = HandAudit(rules, number, record, withheld, verdict, self.history.unchecked)
-        findings_before, score = len(verdict.findings), None
+        findings_before, score, before = len(verdict.findings), None, self.standing
         if audit.run():
             score = self._score(audit.hand, record)
         elif audit.hand.thrown_in:
@@ -70,7 +72,7 @@ class _GameAudit:
         else:
             explained = not audit.followed and len(verdict.findings) > findings_before
             self._leave_unscored(number, record.totals, explained)
-        verdict.hands.append(HandReport(record, audit.hand, audit.held, score))
+        verdict.hands.append(HandReport(record, audit.hand, audit.held, score, before))
 
     def _score(self, hand: Hand, record: HandRecord) -> tuple[SideScore, ...] | None:
         if not self.score_known:

@@ -91,6 +91,18 @@ def identity_faults(signed: SignedGame, claims: Json) -> Iterator[Finding]:
         if not is_as_signed(seating, claims):
             detail = "The player's id is not the one that the signed result commits to."
             yield Finding("wrong-player", detail, seat=seating.seat)
+    # Erasure empties a seating and leaves it. A copy with only the keys of format 1 has none.
+    listed = {each[:2] for each in signed.seatings}
+    for seat, from_seq in substitutions(claims) if listed else ():
+        if (seat, from_seq) not in listed:
+            yield Finding(
+                "wrong-player", "A substitute has been left out.", seat=seat, seq=from_seq
+            )
+
+
+def substitutions(claims: Json) -> list[tuple[int, int]]:
+    seats = enumerate(claims.get("seats", ()))
+    return [(seat, each["from_seq"]) for seat, sat in seats for each in sat["players"][1:]]
 
 
 def is_as_signed(seating: Seating, claims: Json) -> bool:

@@ -12,7 +12,7 @@ from overtrick.rules.cards import names
 from overtrick.rules.events import GameEnded
 from overtrick.rules.hand import Hand
 from overtrick.rules.options import Rules
-from overtrick.rules.scoring import SideScore
+from overtrick.rules.scoring import SideScore, Standing
 
 
 class Finding(NamedTuple):
@@ -45,6 +45,7 @@ class HandReport(NamedTuple):
     held: list[int]
     """By seat, the cards held when play began, as far as they are known."""
     score: tuple[SideScore, ...] | None
+    before: Standing
 
     @property
     def tricks(self) -> list[int]:
@@ -86,6 +87,10 @@ class Verdict:
     checked: Checked = Checked.HISTORY
     unchecked: dict[Part, str] = field(default_factory=dict)
     players: Players | None = None
+    """By seat, at the end. Only a valid bundle's are served."""
+    game: str | None = None
+    """A bundle's id."""
+    is_scripted: bool = False
 
     @property
     def valid(self) -> bool:
@@ -104,7 +109,7 @@ class Verdict:
             "valid": self.valid,
             "checked": self.checked,
             "unchecked": [{"part": part, "why": why} for part, why in self.unchecked.items()],
-            "players": self.players,
+            "players": self.players if self.checked.endswith("bundle") else None,
             "findings": [finding._asdict() for finding in self.findings],
             "notes": self.notes,
             "variant": self.variant,

@@ -1,4 +1,3 @@
 """The bots that can take a seat. This imports neither of them."""
 
-STANDARD = "standard"
-BOTS = (STANDARD,)
+STANDARD, EXPERT = BOTS = ("standard", "expert")

@@ -8,7 +8,18 @@ import signal
 
 import click
 
-from overtrick.cli import archive, audit, check, demo, keys, serve, signing_key, verify
+from overtrick.cli import (
+    analyze,
+    archive,
+    audit,
+    check,
+    demo,
+    keys,
+    screen,
+    serve,
+    signing_key,
+    verify,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -22,5 +33,6 @@ def main() -> None:
 for _command in (
     *(serve.serve, serve.migrate, serve.worker, keys.keys, signing_key.signing_key),
     *(demo.demo, verify.verify, audit.audit, check.check, archive.archive),
+    *(analyze.analyze, screen.screen),
 ):
     main.add_command(_command)

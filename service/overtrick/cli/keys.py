@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import click
 
 from overtrick.cli.environment import api_key_file, connected, open_environment
-from overtrick.cli.terminal import Failure, printable
+from overtrick.cli.terminal import Failure, in_columns, printable
 
 
 @click.group()
@@ -54,10 +54,7 @@ def list_keys() -> None:
 
     heading = ("ID", "TENANT", "SCOPES", "CREATED", "STATE", "PREFIX", "LAST_USED", "LABEL")
     with open_environment() as env, connected(env) as db:
-        cells = [[printable(cell) for cell in row] for row in (heading, *credentials.keys(db))]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo("\n".join(in_columns([heading, *credentials.keys(db)])))
 
 
 @keys.command()

@@ -1,6 +1,6 @@
 """Exit codes, progress, and text that is safe to print."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -31,3 +31,9 @@ def progress(items: Iterable[T], unit: str, total: int | None = None) -> "tqdm[T
     from tqdm import tqdm
 
     return tqdm(items, total=total, unit=unit, disable=None)
+
+
+def in_columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -31,6 +31,7 @@ _PATTERNS = [
     *((kind, re.compile(rf"(?:{kind.value}) (.*)", re.IGNORECASE)) for kind in _OF_SOMEBODY),
 ]
 _MAY_SCORE = re.compile(r"(?i)nil|blind|penalt|bonus|renege|set\b|extra|fine")
+_EVERYBODY = ("total", "all", "table", "sum", "combined")
 _COMPASS = ("north", "east", "south", "west")
 _SEAT = re.compile(r"seat (\d)(?: \((.*)\))?", re.IGNORECASE)
 
@@ -55,23 +56,37 @@ def column(heading: str) -> Column:
     text = " ".join(re.sub(r"['\u2019]s\b|[][()_:*\u2013-]|\.(?=\w)", " ", text).split())
     for kind, pattern in _PATTERNS:
         if found := pattern.fullmatch(text):
+            if found[1].lower() in _EVERYBODY:
+                break
             return Column(kind, found[1], heading)
     return Column(Kind.OTHER, "", heading)
 
 
 def with_owners(columns: list[Column], above: Sequence[str]) -> list[Column]:
     """Columns that name nobody take the name in the row above, or else go by their order."""
-    if any(each.owner for each in columns if each.kind is Kind.BID):
-        return columns
-    named, owned, seen = "", [], dict.fromkeys(_OF_SOMEBODY, 0)
-    has_names = len({cell for cell in above if cell}) > 1
-    for each, cell in zip(columns, [*above, *[""] * len(columns)], strict=False):
-        named = cell or named
-        if each.kind in seen:
-            seen[each.kind] += 1
-            each = each._replace(owner=named if has_names else f"#{seen[each.kind]}")
-        owned.append(each)
+    names = [*above, *[""] * len(columns)]
+    for place in range(1, len(names)):
+        names[place] = names[place] or names[place - 1]
+    of_kind = {
+        kind: [n for n, each in enumerate(columns) if each.kind is kind and not each.owner]
+        for kind in _OF_SOMEBODY
+    }
+    # A title is no row of names: it would give somebody two columns of one kind.
+    is_named = bool(of_kind[Kind.BID]) and all(
+        len({names[n] for n in places} - {""}) == len(places) for places in of_kind.values()
+    )
+    owned = list(columns)
+    for places in of_kind.values():
+        for order, place in enumerate(places, 1):
+            owned[place] = columns[place]._replace(owner=names[place] if is_named else f"#{order}")
     return owned
+
+
+def members(team: str, players: list[str]) -> list[str]:
+    """Those that a team's name mentions, as in "Ana & Cy", "N/S" or "NS"."""
+    named = [each for each in players if re.search(rf"(?<!\w){re.escape(each)}(?!\w)", team)]
+    initials = re.sub(r"\W", "", team)
+    return named or [each for each in players if len(initials) == 2 and each[0] in initials]
 
 
 def in_seat_order(owners: list[str]) -> list[str]:

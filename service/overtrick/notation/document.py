@@ -79,10 +79,11 @@ def _history(given: Fields, supplied: Supplied) -> History:
 
 def _dealer_matters(rules: Rules, hand: Fields) -> bool:
     """Where it does not, a sheet need not say who dealt."""
-    if hand.get("plays") or hand.get("dealer") is not None or hand.get("redeal") is not None:
+    if hand.get("plays") or hand.get("dealer") is not None:
         return True
     bids = values.items(hand.get("bids") or [], hand.path)
-    return rules.bid_by == "side" and len(bids) == rules.players
+    has_order = rules.bid_by == "side" or hand.get("redeal") is not None
+    return has_order and len(bids) == rules.players and any(bid not in (None, "-") for bid in bids)
 
 
 def _options(given: Any) -> Json:

@@ -35,6 +35,8 @@ def history_of(stored: Iterable[Json], seatings: Sequence[Seating] = ()) -> Hist
         elif history.hands:
             hand, seat = history.hands[-1], each["data"].get("seat")
             _record(hand, event, setup.rules.first_lead == "two_of_clubs")
+            if isinstance(event, events.BidMade | events.CardPlayed):
+                hand.moves.append((each["seq"], each["actor"]))
             if each["actor"] in (Actor.BOT, Actor.TIMEOUT) and seat not in hand.automated:
                 hand.automated.append(seat)
     return history

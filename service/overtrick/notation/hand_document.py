@@ -11,7 +11,7 @@ from overtrick.rules.events import ScoreAdjusted
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import count
 
-HAND_KEYS = frozenset(HandRecord.__slots__)
+HAND_KEYS = frozenset(HandRecord.__slots__) - {"moves"}
 _USUAL_KEYS = {"dealer", "bids", "blind", "plays", "cards", "totals"}
 _ADJUSTMENT_KEYS = frozenset(ScoreAdjusted.__struct_fields__)
 

@@ -83,6 +83,8 @@ class HandRecord:
     """At the deal, if they are not the history's."""
     automated: list[int] = field(default_factory=list, compare=False)
     """The seats for which a bot or a timeout made a move."""
+    moves: list[tuple[int, str]] = field(default_factory=list, compare=False)
+    """From a log: the seq and actor of each bid and then each play."""
 
 
 @dataclass(slots=True)

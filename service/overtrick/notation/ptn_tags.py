@@ -11,7 +11,7 @@ from overtrick.notation.lines import Line
 _MARK = re.compile(r"%\s*P[TB]N\b", re.IGNORECASE)
 _NAME = re.compile(r"\[\s*(\w*)")
 # Exports leave the bracket off some tags.
-_TAG = re.compile(r'\[\s*(\w+)\s*["\u201c](.*)["\u201d]\s*\]?')
+_TAG = re.compile(r'\[\s*(\w+)\s*["\u201c](.*)["\u201d]\s*\]?\s*(?:;[^"]*|\{[^"]*\})?')
 _COMMENT = re.compile(r"^%.*|;.*|\{[^{}]*\}")
 _ONCE = ("event", "gamecode", "gameoptionsjson", "dealer", "deal", "undealt", "auction", "play")
 _READ = (*_ONCE, "cardspassed")

@@ -42,7 +42,7 @@ export const eventDetail = (event) =>
 /** `move` is one of a hand's analysis. */
 export function costNote(move, rules) {
   if (!move || move.cost < COSTLY_POINTS) return null;
-  const { card, tricks } = move.best;
-  const better = card ? `The ${cardName(card)}` : `A bid of ${bidName(tricks, false, rules)}`;
+  const { card, tricks, look } = move.best;
+  const better = card ? `The ${cardName(card)}` : look ? "A bid with the cards in sight" : `A bid of ${bidName(tricks, false, rules)}`;
   return h("small", { class: "costly" }, `${better} looks better, by an estimated ${Math.round(move.cost)} points.`);
 }

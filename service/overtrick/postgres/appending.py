@@ -9,8 +9,9 @@ import orjson
 from overtrick.aliases import Json
 from overtrick.eventlog.players import Seating
 from overtrick.postgres import summaries
-from overtrick.postgres.database import Database, Row, Session
+from overtrick.postgres.database import Database, Row, Session, millis
 from overtrick.postgres.games import NOBODY, PLAYERS, GameRow, Requester
+from overtrick.postgres.heartbeat import FAILED_MOVES_UPSERT, SERVICE_NOW
 
 
 class DerivedColumns(NamedTuple):
@@ -75,6 +76,8 @@ _WRITE_EVENTS = f"""
         WHERE n.type = ANY(w.events)
         RETURNING 1)"""
 
+# The next turn is timed from the event, which nobody could see while it waited to be written.
+_LATE = f"least('10 s', {SERVICE_NOW} + (clock_timestamp() - now()) - last_event_at)"
 # One statement, so one round trip and one commit. The game's row lock puts racing commands in
 # order, and the loser finds that the hash has moved. OFFSET 0 keeps each lookup on its index.
 _APPEND = f"""
@@ -90,6 +93,11 @@ _APPEND = f"""
         UPDATE games g SET ({_DERIVED}) = ({", ".join(f"b.{c}" for c in DerivedColumns._fields)}),
             excused_ms = 0, claimed_until = NULL
         FROM allowed b WHERE g.id = b.id RETURNING b.*, g.tenant_id),
+    delayed AS (
+        INSERT INTO failed_moves (game_id, seq, until, ms)
+        SELECT id, seq, last_event_at + late, {millis("late")}
+        FROM (SELECT id, seq, last_event_at, {_LATE} AS late FROM game WHERE timed) g
+        WHERE late > '0.5 s' {FAILED_MOVES_UPSERT}),
     keyed AS (
         INSERT INTO idempotency_keys (game_id, first_seq, last_seq, key, request)
         SELECT id, first_seq, seq, key, request FROM game WHERE key IS NOT NULL),

@@ -55,7 +55,7 @@ def backlog(db: Session, now: Millis) -> dict[str, float]:
     figures = db.value(
         f"""SELECT json_build_object(
                 'late_clocks', ({late} = 'timeout'),
-                'late_bots', ({late} = 'bot'),
+                'late_bots', ({late} IN ('bot', 'expert')),
                 'webhook_backlog', (SELECT count(*) FROM deliveries WHERE status = 'pending'))""",
         {"now": format_time(now)},
     )

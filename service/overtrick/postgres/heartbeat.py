@@ -28,6 +28,8 @@ _WAITED_MS = f"greatest(0, {millis(f'{_NOW} - greatest(h.at, g.last_event_at)')}
 OWED_MS = f"""(coalesce((SELECT {_WAITED_MS} FROM heartbeat h WHERE g.timed AND {_IS_OPEN}), 0)
     + coalesce((SELECT ms FROM failed_moves WHERE game_id = g.id AND seq = g.seq), 0))"""
 """Time that the seat to act at game `g` is owed, and that its row does not have yet."""
+FAILED_MOVES_UPSERT = """ON CONFLICT (game_id) DO UPDATE
+    SET (seq, until, ms) = (excluded.seq, excluded.until, excluded.ms)"""
 LAST_BEAT_MS = f"(SELECT {millis('at')} FROM heartbeat)"
 
 # Empty writes, which need every lock and right that a move does.
@@ -157,27 +159,30 @@ def excuse_outage(db: Database, now: Millis) -> tuple[Millis, int] | None:
 
 class FailedMove(NamedTuple):
     game_id: str
-    seat: int
+    digest: str
+    """Of the credential, in hex, since looking it up may be what failed."""
     since: Millis
     until: Millis
 
 
 def excuse_failed_moves(db: Session, failed: Sequence[FailedMove]) -> None:
-    """Only for a seat that is still to act, and only for time that is not already excused."""
+    """Only for those who may make the next move, and only for time that is not already excused."""
     since = "greatest(f.since, h.excused_until, g.last_event_at, old.until)"
     db.rows(
         f"""INSERT INTO failed_moves (game_id, seq, until, ms)
             SELECT DISTINCT ON (g.id) g.id, g.seq, greatest(f.until, old.until),
                 coalesce(old.ms, 0) + greatest(0, {millis(f"f.until - {since}")})
-            FROM (SELECT game_id, seat, to_timestamp(since / 1000.0) AS since,
+            FROM (SELECT game_id, digest, to_timestamp(since / 1000.0) AS since,
                          to_timestamp(until / 1000.0) AS until
                   FROM json_to_recordset(%(failed)s)
-                      AS given(game_id uuid, seat int, since bigint, until bigint)) f
+                      AS given(game_id uuid, digest text, since bigint, until bigint)) f
             JOIN games g ON g.id = f.game_id AND g.timed
-            JOIN summaries s ON s.game_id = g.id AND (s.summary ->> 'to_act')::int = f.seat
+            JOIN summaries s ON s.game_id = g.id
+            JOIN credentials c ON c.digest = decode(f.digest, 'hex') AND c.revoked_at IS NULL
+                AND c.tenant_id = g.tenant_id AND ('play' = ANY(c.scopes)
+                    OR (c.game_id, c.seat) = (g.id, (s.summary ->> 'to_act')::int))
             LEFT JOIN failed_moves old ON (old.game_id, old.seq) = (g.id, g.seq), heartbeat h
-            ON CONFLICT (game_id) DO UPDATE
-            SET (seq, until, ms) = (excluded.seq, excluded.until, excluded.ms)""",
+            {FAILED_MOVES_UPSERT}""",
         {"failed": orjson.dumps([each._asdict() for each in failed]).decode()},
     )
 

@@ -20,6 +20,8 @@ class Hand(Copyable):
     blind: list[bool] = field(init=False)
     tricks: list[int] = field(init=False)
     """By seat, how many it has won."""
+    let_go: list[CardSet] = field(init=False)
+    """By seat, the cards that it has passed, or has seen and discarded."""
     plays: list[str] = field(default_factory=list)
     """The cards of the finished tricks, in the order played."""
     trick: list[str] = field(default_factory=list)
@@ -34,6 +36,7 @@ class Hand(Copyable):
     def __post_init__(self) -> None:
         seats = self.rules.players
         self.bids, self.blind, self.tricks = [None] * seats, [False] * seats, [0] * seats
+        self.let_go = [0] * seats
 
     @property
     def played_out(self) -> bool:
@@ -45,6 +48,7 @@ class Hand(Copyable):
 
     def draw(self, seat: int, card: str) -> None:
         self.held[seat] |= BIT[card]
+        self.let_go[seat] |= BIT[self.stock[0]] & ~BIT[card]
         del self.stock[:2]
 
     def bid(self, seat: int, tricks: int, blind: bool) -> None:
@@ -54,6 +58,7 @@ class Hand(Copyable):
         passed = bits(cards)
         self.held[seat] &= ~passed
         self.held[to] |= passed
+        self.let_go[seat] |= passed
         self.passes += 1
 
     def play(self, seat: int, card: str) -> None:

@@ -186,6 +186,10 @@ class Rules:
     revision: int = REVISION
     """Not an option. A rule that has changed keeps its old behaviour for earlier revisions."""
 
+    def __getstate__(self) -> Json:
+        """Without what is cached, which is large, and holds a hash that is this process's own."""
+        return self._values | {"revision": self.revision}
+
     def __hash__(self) -> int:
         return self._hash
 

@@ -85,6 +85,17 @@ def export_bundles(service: Service, caller: Caller, query: Json) -> Response:
     return download(caller, ledger.export(service, caller, query), _JSON_LINES)
 
 
+@blueprint.get("/games/<id>/hands/<hand>/analysis")
+@reads_game(schemas.Analysis)
+@blueprint.alt_response(409, "Problem409")
+def get_analysis(service: Service, reading: Reading, hand: int) -> Json:
+    """Estimate what each bid and play of an ended game's hand was worth.
+
+    Needs the scope `audit`, or a seat's token if the game is not scripted.
+    """
+    return evidence.analysis(service, reading, hand)
+
+
 @blueprint.get("/games/<id>/refusals")
 @reads_game(schemas.Refusals)
 def list_refusals(service: Service, reading: Reading) -> Json:

@@ -26,7 +26,7 @@ def _command(path: str, schema: type[Schema], example: Json, method: str = "POST
 
     def register(read: Callable[[Json], Asked]) -> None:
         @blueprint.route(path, methods=[method])
-        @authenticated(checked_on_append=True)
+        @authenticated(is_command=True)
         @blueprint.arguments(schema(), example=example)
         @blueprint.response(200, games.CommandAnswer)
         @blueprint.alt_response(409, "Problem409")

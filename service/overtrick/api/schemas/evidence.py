@@ -1,5 +1,7 @@
 """Answers for settling and auditing."""
 
+from marshmallow import fields
+
 from overtrick.api.schemas import fields as f
 from overtrick.api.schemas import games
 from overtrick.api.schemas.events import StoredEvent, schema_of
@@ -166,3 +168,28 @@ class Verdict(Answer):
     totals = f.many(f.integer(), "By side; empty if the score cannot be known.")
     bags = games.by_side("Bags")
     result = f.nested(GameEndedData, null=True)
+
+
+class Choice(Answer):
+    card = f.card(optional=True)
+    tricks = f.integer("A bid.", optional=True)
+    blind = f.boolean(optional=True)
+    look = f.boolean("In place of a blind bid.", optional=True)
+
+
+class AnalysedMove(Answer):
+    seq = f.integer("Null for a history.", null=True)
+    seat = f.integer()
+    trick = f.integer("Null for a bid.", null=True)
+    move = f.nested(Choice)
+    expected = fields.Float(required=True)
+    best = f.nested(Choice, "The best of the other choices.")
+    best_expected = fields.Float(required=True)
+    cost = fields.Float(required=True, metadata={"description": "0 if nothing looks better."})
+
+
+class Analysis(Answer):
+    hand = f.integer()
+    note = f.string("What the figures mean.")
+    skipped = f.string("Why there are no moves, if the hand cannot be analysed.", null=True)
+    moves = f.many(AnalysedMove, "Each bid and play that was a choice.")

@@ -1,12 +1,8 @@
-"""Audits request bodies for a server, one after another, until its input is closed."""
+"""Audits one request's body for a server, within its limits, in a process of its own."""
 
 import io
-import os
-import pickle
 import signal
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 import orjson
@@ -18,7 +14,6 @@ from overtrick.eventlog.signing import public_keys
 from overtrick.notation.history import Supplied, Unreadable
 from overtrick.notation.lines import MAX_CHARACTERS, Line, TooLarge, read_lines, too_long
 from overtrick.notation.reading import MAX_LINES, pieces
-from overtrick.telemetry import logs
 
 _CPU_SECONDS = 10
 """The longest bundle takes about two."""
@@ -42,6 +37,7 @@ def _give_up(*signal: object) -> None:
 def audit_body(body: bytes, jwks: Json, supplied: Supplied) -> bytes | Unreadable:
     trust, verdicts = Trust(public_keys(jwks)), []
     try:
+        signal.signal(signal.SIGPROF, _give_up)
         signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
         for piece in islice(pieces(_lines(body)), 2):
             outcome = audit_piece(piece, trust, supplied)
@@ -55,14 +51,3 @@ def audit_body(body: bytes, jwks: Json, supplied: Supplied) -> bytes | Unreadabl
     if len(verdicts) > 1:
         return Unreadable(None, "it holds more than one history; send one at a time")
     return orjson.dumps(verdicts[0].to_json())
-
-
-if __name__ == "__main__":
-    os.nice(10)  # Moves come first.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the server finishes its requests.
-    signal.signal(signal.SIGPROF, _give_up)
-    logs.configure("WARNING")
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            pickle.dump(audit_body(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-            sys.stdout.flush()
