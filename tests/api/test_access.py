@@ -130,8 +130,8 @@ def test_who_may_see_whose_cards(api, callers, scripted):
     game = api.new_game(deals=[ONE_SUIT_EACH] if scripted else [])
     everyone = {name: game.by(caller) for name, caller in callers(game).items() if name in EVERYONE}
     reads = [each.path.partition("{id}")[2] for each in OPERATIONS if "as" in each.parameters]
-    reads = [path.format(hand=1).lstrip("/") for path in reads if "refusals" not in path]
-    reads = [path for path in reads if path not in ("bundle", "history", "result")]
+    evidence = ("bundle", "history", "result", "refusals", "analysis")
+    reads = [path.format(hand=1).lstrip("/") for path in reads if not path.endswith(evidence)]
 
     def allowed(viewer):
         by_route = [

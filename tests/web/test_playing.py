@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.api.test_directing import substitute
 from tests.support.games import ONE_SUIT_EACH
 from tests.support.http import GameAt
 from tests.support.servers import Instance, eventually
@@ -153,6 +154,7 @@ def test_a_seat_outlasts_its_tab_a_sign_out_and_the_key(visit, api, shared, tena
     friend.goto(link.input_value())
     expect(friend.locator(".seat.south")).to_contain_text("Friend 2")
     game, table = GameAt(api, page.url.rpartition("/")[2]), page.url
+    expect(page.get_by_text("At the table")).to_be_visible()
     eventually(lambda: sum(event["type"] == "entropy_added" for event in game.events()) == 2)
     friend.close()
     page.get_by_role("button", name="Start the game").click()
@@ -198,3 +200,33 @@ def test_the_table_catches_up_after_being_offline(page, api):
     page.context.set_offline(False)
     expect(page.get_by_role("status")).to_have_text("Your bid.")
     expect(page.locator("#connection")).to_be_empty()
+
+
+def test_a_replaced_player_is_told_and_keeps_her_key(visit, api):
+    page = visit("/play")
+    page.get_by_role("button", name="Deal").click()
+    expect(page.get_by_role("status")).to_have_text("Your bid.")
+    game = GameAt(api, page.url.rpartition("/")[2])
+    substitute(game, 0, "Zoe").ok()
+    expect(page.get_by_role("alert")).to_have_text("A substitute has taken the seat of Host.")
+    expect(page.get_by_role("status")).to_have_text("Waiting for Zoe…")
+    expect(page.locator(".seat .card")).to_have_count(0)
+
+    guest = page.context.browser.new_page()
+    guest.goto(f"{api.url}/#key={game.token(0).api.credential}")
+    expect(guest.get_by_role("status")).to_have_text("Your bid.")
+    substitute(game, 0, "Yan").ok()
+    expect(guest.get_by_role("alert")).to_contain_text("a substitute has the seat")
+    expect(guest.locator("#connection")).to_be_empty()
+    guest.close()
+
+
+def test_a_claim_is_told_until_the_next_hand_is_under_way(page, api, photograph):
+    game = api.new_game(variant="solo", rules={"claims": True}, deals=[ONE_SUIT_EACH] * 2)
+    game.bid(1, 1, 1, 9).play_out(lambda view: view["turn"] == 8)
+    page.goto(f"{api.url}/#key={game.token(3).api.credential}")
+    page.get_by_role("button", name="Claim the rest").click()
+    expect(page.get_by_role("status")).to_have_text("Seat 3 claims the remaining tricks")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Hand 2")
+    expect(page.locator(".notice")).to_have_text("Seat 3 claims the remaining tricks")
+    photograph("claimed")

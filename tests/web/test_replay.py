@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.api.test_directing import substitute
 from tests.support.games import ONE_SUIT_EACH
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -124,3 +125,18 @@ def test_the_list_finds_an_id_and_keeps_its_place(visit, api):
     page.get_by_label("game id").fill(games[0].id)
     page.keyboard.press("Enter")
     expect(page.locator("tbody tr")).to_have_count(1)
+
+
+def test_each_move_keeps_its_player_and_a_costly_one_is_marked(visit, api, photograph):
+    seats = [{}, {}, {}, {"player": "Maria"}]
+    game = api.new_game(seats=seats, rules={"max_hands": 1}, deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 0)
+    substitute(game, 3, "Zoe").ok()
+    page = visit(f"/games/{game.play_out().id}?at=5")
+    nil = page.locator(".moves button", has_text="Maria bids nil")
+    expect(nil.locator(".costly")).to_contain_text("A bid of 12 looks better, by an estimated")
+    expect(page.locator(".moves button", has_text="Zoe plays")).to_have_count(13)
+    photograph("replay-costly")
+    page.get_by_label("Trick", exact=False).and_(page.locator("select")).focus()
+    for trick in (1, 2):
+        page.keyboard.press("ArrowDown")
+        expect(page.locator(".place")).to_have_text(f"Hand 1 · trick {trick}")

@@ -127,7 +127,7 @@ function handView(verdict, hand, trickNumber, showHand) {
     })),
   };
   const trickItem = (trick) => h("li", {},
-    button([h("span", {}, `Trick ${trick.trick}`, h("small", {}, `seat ${trick.leader} leads`)),
+    button([h("span", {}, `Trick ${trick.trick}`, h("small", {}, `${verdict.players?.[trick.leader] ?? `Seat ${trick.leader}`} leads`)),
       trick.plays.map((play) => card(play.card, [play.seat === trick.winner && "winner", faultyCards(trick).includes(play.card) && "fault"]))],
     () => showHand(hand, trick.trick).querySelector(".tricks [aria-current]").focus(), { "aria-current": trick === current && "step" }),
     faultsIn(trick).map(note));

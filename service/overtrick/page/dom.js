@@ -33,8 +33,8 @@ export const panel = (title, ...children) =>
   h("section", { class: "panel" }, h("h2", {}, title), children);
 
 /** `choices` are [value, text] pairs. */
-export const select = (attributes, choices, chosen) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+export const optionsOf = (choices, chosen) => choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+export const select = (attributes, choices, chosen) => h("select", attributes, optionsOf(choices, chosen));
 
 /** `marked` gives a row's class. */
 export const table = (headings, rows, marked = () => null) =>

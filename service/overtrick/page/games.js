@@ -46,7 +46,7 @@ export async function gamesScreen({ main, api, query, signal }) {
 }
 
 const row = (game) => [
-  [h("a", { href: `#/games/${game.id}` }, game.external_ref ?? `…${game.id.slice(-8)}`), h("small", {}, title(game.variant))],
+  [h("a", { href: `#/games/${game.id}` }, game.external_ref ?? game.id), h("small", {}, title(game.variant))],
   game.seats.map(seatName).join(", "),
   h("span", { class: "figures" }, game.sides.map((side) => side.score).join(" / ")),
   [badge(game), h("small", {}, game.result ? title(game.result.reason) : h("a", { href: `#/play/${game.id}` }, "Open the table"))],

@@ -1,6 +1,6 @@
 // Signs in, and chooses the screen from the URL's fragment.
 
-import { connect } from "./api.js";
+import { Problem, connect } from "./api.js";
 import { auditScreen } from "./audit.js";
 import { alertWith, button, field, form, h, panel, reporting, show, showConnected } from "./dom.js";
 import { gamesScreen } from "./games.js";
@@ -38,10 +38,12 @@ async function route() {
     await showScreen(signal);
   } catch (error) {
     if (signal.aborted) return;
+    showConnected(true);
     if (error.status === 401) {
       alertWith(problemText(error));
       return signIn(signal);
     }
+    if (error.status === 0) addEventListener("online", route, { signal });
     show(main, h("section", { class: "banner bad narrow" }, h("h2", {}, "This cannot be shown"),
       h("p", { role: "alert" }, problemText(error)), button("Try again", route)));
   }
@@ -62,9 +64,10 @@ async function showScreen(signal) {
   try {
     await screen({ main, api: connect(key ?? token, signal), signal, id, query: new URLSearchParams(query), reload: route });
   } catch (error) {
-    if (error.status !== 401 || !key) throw error;
-    memory.forgetKey();
-    // The key has expired, but the seat's token may still be good.
+    if (error.status !== 401) throw error;
+    if (!key) throw new Problem(401, { detail: "Your seat's token no longer works. It has expired, or a substitute has the seat." });
+    // Either the key or the seat's token has stopped working, and the other may still be good.
+    await connect(key, signal).get("me").catch((refusal) => (refusal.status === 401 ? memory.forgetKey() : Promise.reject(refusal)));
     if (!token) throw error;
     await showScreen(signal);
   }

@@ -57,7 +57,7 @@ export async function newGameScreen({ main, api, signal }) {
     const other = (seat) => (values[`seat${seat}`] ? { bot: values[`seat${seat}`] } : { player: values[`name${seat}`].trim() || `Friend ${seat}` });
     const game = await api.post("games", {
       variant: values.variant, rules, bot_pace_ms: Number(values.pace), start: false,
-      seats: [{ player: values.player.trim() || "You" }, ...[1, 2, 3].slice(0, rules.players - 1).map(other)],
+      seats: [{ player: values.player.trim() || "Host" }, ...[1, 2, 3].slice(0, rules.players - 1).map(other)],
       clock: values.turn ? { turn_seconds: Number(values.turn), bank_seconds: Number(values.bank), on_timeout: values.timeout } : null,
     });
     await takeSeat(game.id, 0, api);
@@ -74,7 +74,7 @@ export async function newGameScreen({ main, api, signal }) {
   const settings = form({}, deal,
     h("div", { class: "fields" },
       field("Variant", variant),
-      field("Your name", h("input", { name: "player", value: last.player, placeholder: "You", maxlength: 255 })),
+      field("Your name", h("input", { name: "player", value: last.player, placeholder: "Host", maxlength: 255 })),
       field("Bots' pace", select({ name: "pace" }, PACES, last.pace))),
     h("div", { class: "fields" }, seats.map(({ row }) => row)),
     h("div", { class: "fields" },

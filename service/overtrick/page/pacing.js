@@ -1,10 +1,12 @@
 // The moments between two pushed views that a person needs time to read: each full trick, and each
 // hand's end. They are put together from the events alone.
 
+import { serverNow } from "./api.js";
 import { eventText } from "./words.js";
 
 const TRICK_MS = 1100;
 const HAND_MS = 1800;
+const CLOCK_ERROR_MS = 1500;
 const MOST_MOMENTS = 18;
 const NOTHING = { bids: [], blind_bids: [], cards: [], pass: 0 };
 
@@ -27,11 +29,14 @@ export function momentsBetween(before, events, after) {
       Object.assign(game, { last_trick: { plays: game.trick, winner: data.winner }, trick: [] });
     }
     if (type === "hand_scored") data.sides.forEach(({ total, bags }, side) => Object.assign(game.sides[side], { score: total, bags }));
-    const ms = { trick_won: TRICK_MS, hand_scored: HAND_MS, hand_thrown_in: HAND_MS }[type];
+    const ms = { trick_won: TRICK_MS, hand_scored: HAND_MS, hand_thrown_in: HAND_MS, tricks_claimed: HAND_MS }[type];
     if (ms) moments.push({ game: structuredClone(game), event, ms, text: eventText(event, game) });
   }
-  // Never at the cost of much of the player's own time, or after a long absence.
-  const spare = after.clock && after.to_act === after.you?.seat ? after.clock.turn_seconds * 200 : 6000;
+  // Never at the cost of much of the player's own time, after a long absence, or behind the game.
+  const isPlaying = after.you && !after.seats[after.you.seat].bot;
+  const most = !isPlaying ? 3000 : after.clock && after.to_act === after.you.seat ? after.clock.turn_seconds * 200 : 6000;
+  const behind = serverNow() - Date.parse(after.updated_at) - CLOCK_ERROR_MS;
+  const spare = most - Math.max(0, behind);
   const share = Math.min(1, spare / moments.reduce((sum, { ms }) => sum + ms, 0));
-  return document.hidden || moments.length > MOST_MOMENTS ? [] : moments.map((moment) => ({ ...moment, ms: moment.ms * share }));
+  return document.hidden || spare <= 0 || moments.length > MOST_MOMENTS ? [] : moments.map((moment) => ({ ...moment, ms: moment.ms * share }));
 }

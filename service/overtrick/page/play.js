@@ -77,7 +77,8 @@ export async function playScreen({ main, api: platform, id, signal, reload }) {
   function draw(view, past = log, text = prompt()) {
     const hadFocus = document.activeElement === document.body || actions.contains(document.activeElement) || felt.contains(document.activeElement);
     const incident = past.findLast((event) => isIncident(event) && event.type !== "game_ended");
-    const isRecent = incident && past.slice(incident.seq).filter(({ type }) => type === "trick_won").length < 2;
+    // Claimed tricks are written with their claim, so they do not age it.
+    const isRecent = incident && past.slice(incident.seq).filter(({ type, at }) => type === "trick_won" && at !== incident.at).length < 2;
     const last = (view.trick.length > 0 || view.result) && view.last_trick;
     heading.textContent = `${title(view.variant)} to ${view.rules.target}${view.hand ? ` · Hand ${view.hand}` : ""}`;
     show(felt, cardTable(view, { onpick: pick, picked, fresh: newCards(past), middle: handResult(view, past) }));
@@ -107,16 +108,18 @@ export async function playScreen({ main, api: platform, id, signal, reload }) {
     const isBot = you && game.seats[you.seat].bot;
     const control = (bot) => oneAtATime(() => api.put(`games/${id}/seats/${you.seat}/controller`, { bot }));
     const forfeit = () => confirm("Forfeit the game? Your side loses.") && api.post(`games/${id}/forfeit`);
+    // With no choices to offer, their room goes to the button that takes the seat back.
+    actions.hidden = isBot && ["active", "paused"].includes(game.status);
     show(seatActions, you && !result && [
       isBot ? seats_may.take_back && button("Take my seat back", control(null), { class: "primary" }) : seats_may.hand_over && button("Let a bot play", control("standard")),
       seats_may.forfeit && button("Forfeit", forfeit),
     ]);
-    show(side, result ? checkPanel(game, api) : memory.key() && hostPanel(game, platform, reload));
+    show(side, result ? checkPanel(game, api) : memory.key() && hostPanel(game, log, platform, reload));
     show(rules, rulesList(game, log[0].data, variants));
   }
 
   const start = oneAtATime(() => platform.post(`games/${id}/start`));
-  const seating = (view) => JSON.stringify([view.status, view.seats.map(({ player, bot }) => [player, bot])]);
+  const seating = (view) => JSON.stringify([view.status, view.status === "waiting" && view.seq, view.seats.map(({ player, bot }) => [player, bot])]);
   const ticking = setInterval(tick, 250);
   signal.addEventListener("abort", () => clearInterval(ticking));
 
@@ -137,6 +140,10 @@ export async function playScreen({ main, api: platform, id, signal, reload }) {
     picked = game.you?.legal.pass ? picked : [];
     draw(game);
     if (!before || seating(before) !== seating(game)) drawSeat();
+    if (before?.status === "waiting" && game.status === "active") {
+      alertWith("");
+      scrollTo(0, 0);
+    }
     await keepEvidence(api, game, log);
     // With only bots for company, there is nobody else to wait for.
     const isAlone = game.seats.every(({ seat, bot }) => bot || seat === game.you?.seat);

@@ -1,7 +1,7 @@
 // Steps through a game. Each moment is the API's own answer for `?at=` and `?as=`.
 
 import { sleep } from "./api.js";
-import { alertWith, button, field, h, panel, reporting, select, show, showConnected } from "./dom.js";
+import { alertWith, button, field, h, optionsOf, panel, reporting, select, show, showConnected } from "./dom.js";
 import { badge } from "./games.js";
 import { costNote, eventDetail, refusalText, timeoutNote, timeoutOf } from "./replay-notes.js";
 import { rulesList } from "./rules.js";
@@ -29,10 +29,14 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
   const [views, variants] = await Promise.all([viewsOf(api, latest), api.get("variants")]);
   const [seenAs, viewName] = views.find(([value]) => value === query.get("as")) ?? views[0];
   const isDenied = query.get("as") && query.get("as") !== seenAs;
-  const [events, analyses] = [[], new Map()];
+  const [events, analyses, beforeSubstitutes] = [[], new Map(), []];
+  /** The game with the players that it had at an event. */
+  const seatedAt = (seq) => beforeSubstitutes.find((game) => game.seq >= seq) ?? latest;
   let [at, drawn, drawing, refusals] = [Number(query.get("at")), null, false, []];
 
-  const [felt, scores, sheet, chart, rules, jumps, state] = [h("div"), h("div"), h("div"), h("div"), h("div"), h("div", { class: "jumps" }), h("span")];
+  const [felt, scores, sheet, chart, rules, state] = [h("div"), h("div"), h("div"), h("div"), h("div"), h("span")];
+  const [toHand, toTrick] = [0, 1].map(() => select({ onchange: ({ target }) => go(Number(target.value)) }, []));
+  const jumps = h("div", { class: "jumps" }, field("Hand", toHand), field("Trick", toTrick));
   const [moves, incidents, estimates] = [h("ol", { class: "moves", tabindex: 0 }), h("ol", { class: "moves incidents" }), h("small")];
   const status = h("div", { class: "status", role: "status" });
   const slider = h("input", { type: "range", min: 1, "aria-label": "Event", oninput: () => go(Number(slider.value)) });
@@ -89,8 +93,8 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
       legalBids.length > 0 && h("small", {}, `Legal bids: ${legalBids.join(", ")}`));
     slider.ariaValueText = `${game.seq}: ${eventText(event, game)}`;
     const tricks = ofType("trick_won", first, last);
-    show(jumps, jump("Hand", ofType("hand_dealt").map(({ seq, data }) => [seq, data.hand]), first),
-      jump("Trick", [[first, "Deal"], ...tricks.map(({ seq, data }) => [seq, data.trick])], tricks[trick - 1]?.seq));
+    show(toHand, optionsOf(ofType("hand_dealt").map(({ seq, data }) => [seq, data.hand]), first));
+    show(toTrick, optionsOf([[first, "Deal"], ...tricks.map(({ seq, data }) => [seq, data.trick])], tricks[trick - 1]?.seq));
     show(scores, standingsOf(game));
     show(sheet, sheetOf(game, past));
     show(chart, charts(ofType("hand_scored", 1, game.seq).map(({ data }) => data), sideNames(game)) ?? h("p", { class: "muted" }, "The chart begins with the first scored hand."));
@@ -98,8 +102,7 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
     reporting(analyse)(game.hand);
   }
 
-  const jump = (name, choices, chosen) => field(name, select({ onchange: ({ target }) => go(Number(target.value)) }, choices, chosen));
-  const refused = (refusal) => [refusalText(refusal, drawn), h("small", {}, `${withNames(refusal.detail, drawn.seats.map(seatName))} ${clockTime(refusal.at)}`)];
+  const refused = (refusal, game = seatedAt(refusal.seq)) => [refusalText(refusal, game), h("small", {}, `${withNames(refusal.detail, game.seats.map(seatName))} ${clockTime(refusal.at)}`)];
 
   function drawMoves() {
     const [first, last] = span();
@@ -108,7 +111,7 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
     // Another seat's better choice would show a card that this view hides.
     const costOf = (seq) => costNote(analysis?.moves.find((move) => move.seq === seq && ["all", String(move.seat)].includes(seenAs)), drawn.rules);
     show(moves, events.slice(first - 1, last).map((event) => [
-      h("li", {}, button([eventText(event, drawn), h("small", {}, eventDetail(event)), costOf(event.seq)],
+      h("li", {}, button([eventText(event, seatedAt(event.seq)), h("small", {}, eventDetail(event)), costOf(event.seq)],
         () => go(event.seq), { "aria-current": event.seq === drawn.seq && "step", tabindex: -1 })),
       refusals.filter(({ seq }) => seq === event.seq).map((refusal) => h("li", { class: "refused" }, refused(refusal))),
     ]));
@@ -129,8 +132,8 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
   function drawIncidents() {
     const handAt = (seq) => ofType("hand_dealt", 1, seq).length || 1;
     const all = [
-      ...events.filter(isIncident).map((event) => [event.seq, incidentText(event, latest)]),
-      ...refusals.map((refusal) => [refusal.seq, refusalText(refusal, latest)]),
+      ...events.filter(isIncident).map((event) => [event.seq, incidentText(event, seatedAt(event.seq))]),
+      ...refusals.map((refusal) => [refusal.seq, refusalText(refusal, seatedAt(refusal.seq))]),
     ].sort(([one], [other]) => one - other);
     show(incidents, all.length ? all.map(([seq, text]) => h("li", {}, button([text, h("small", {}, `Hand ${handAt(seq)} · event ${seq}`)], () => go(seq))))
       : h("li", { class: "muted" }, "No timeout, refusal, handover or ruling."));
@@ -186,7 +189,10 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
 
   for await (const pushed of api.follow(id, seenAs, showConnected)) {
     const [isFirst, isFollowing] = [!events.length, !at || at === events.length];
-    for (const event of pushed.events) events.push(event);
+    for (const event of pushed.events) {
+      if (event.type === "player_changed") beforeSubstitutes.push(await api.get(`games/${id}`, { at: event.seq - 1 }));
+      events.push(event);
+    }
     latest = pushed.game;
     show(state, badge(latest));
     show(rules, rulesList(latest, events[0].data, variants));

@@ -15,12 +15,20 @@ export async function clientFor(id, platform, signal) {
     if (error.status !== 401 || !memory.key()) throw error;
   }
   if (seat == null) return platform;
+  const { player } = memory.savedFor(id, seat);
+  if (player && player !== (await platform.get(`games/${id}`)).seats[seat].player) {
+    alertWith(`A substitute has taken the seat of ${player}.`);
+    return platform;
+  }
   return takeSeat(id, seat, platform).then(ownClient, (error) => (error.status === 403 ? platform : Promise.reject(error)));
 }
 
 export async function takeSeat(id, seat, platform) {
   memory.keepSeat(id, seat, (await platform.post(`games/${id}/tokens`, { seat })).token);
 }
+
+/** The seats that have opened the table, which each shows by adding entropy. */
+const arrived = (events) => events.filter(({ type }) => type === "entropy_added").map(({ data }) => data.seat);
 
 /** Saves the commitment, and only then adds entropy, so that nobody can have chosen the deals. */
 export async function keepEvidence(api, game, events) {
@@ -29,7 +37,7 @@ export async function keepEvidence(api, game, events) {
   const saved = memory.savedFor(game.id, seat);
   const seen = `${game.seq}:${game.hash}`;
   memory.save(game.id, seat, { commitment: saved.commitment ?? game.commitment, seat, player: game.seats[seat].player, seen });
-  if (game.status === "waiting" && !events.some(({ type, data }) => type === "entropy_added" && data.seat === seat)) {
+  if (game.status === "waiting" && !arrived(events).includes(seat)) {
     const value = randomText();
     // The game may start first, or another tab add its own.
     await api.post(`games/${game.id}/entropy`, { value }).then(
@@ -39,7 +47,7 @@ export async function keepEvidence(api, game, events) {
 }
 
 /** For whoever has the key: a link for each other person, and a seat for someone who has none. */
-export function hostPanel(game, platform, reload) {
+export function hostPanel(game, events, platform, reload) {
   const others = game.seats.filter(({ seat, bot }) => !bot && seat !== game.you?.seat);
   const row = ({ seat }) => {
     const link = h("input", { readonly: true, hidden: true, "aria-label": `Invitation for ${seatName(game.seats[seat])}` });
@@ -50,7 +58,8 @@ export function hostPanel(game, platform, reload) {
       await navigator.clipboard?.writeText(link.value).then(() => alertWith("The invitation is copied. Whoever has it can play that seat."), () => {});
     });
     const sit = oneAtATime(() => takeSeat(game.id, seat, platform).then(reload));
-    return h("li", {}, h("span", {}, seatName(game.seats[seat])), button("Invitation link", invite), !game.you && button("Sit here", sit), link);
+    const presence = game.status === "waiting" && h("small", {}, arrived(events).includes(seat) ? "At the table" : "Not here yet");
+    return h("li", {}, h("span", {}, seatName(game.seats[seat]), presence), button("Invitation link", invite), !game.you && button("Sit here", sit), link);
   };
   return others.length > 0 && panel("Players", h("ul", { class: "in-progress" }, others.map(row)));
 }

@@ -63,7 +63,7 @@ function holding(game, seat, { onpick, picked, fresh }) {
     return h("div", { class: "cards hidden", role: "img", "aria-label": `${seat.cards_left} hidden cards` }, backs);
   }
   const legal = game.you?.seat === seat.seat ? game.you.legal : { cards: [], pass: 0 };
-  return h("div", { class: `cards${legal.cards.length ? " choosing" : ""}${legal.pass ? " repeats" : ""}` }, seat.cards.map((name) => {
+  return h("div", { class: `cards${legal.cards.length ? " choosing" : ""}` }, seat.cards.map((name) => {
     const playable = legal.cards.includes(name);
     const marks = [playable && "legal", picked.includes(name) && "picked", fresh.includes(name) && "new"];
     return card(name, marks, (playable || legal.pass > 0) && onpick);

@@ -70,7 +70,7 @@ export function eventText({ type, data }, game) {
     case "hand_thrown_in": return `Hand ${data.hand} is thrown in: ${who ? `${who} calls a redeal` : "the bids are too low"}`;
     case "hand_scored": return `Hand ${data.hand} scores ${data.sides.map((side) => signed(side.points)).join(" / ")}`;
     case "controller_changed": return `${data.bot ? "A bot takes over" : "The player takes back"} ${seatOf(game.seats[data.seat])}`;
-    case "player_changed": return `A substitute takes seat ${data.seat}`;
+    case "player_changed": return `${game.seats[data.seat].player ?? "Someone"} comes in as a substitute in seat ${data.seat}`;
     case "score_adjusted": return `${signed(data.points)} for ${sideNames(game)[data.side]}: ${data.reason.replace("_", " ")}`;
     case "time_called": return data.finish_hand ? "Time is called: the game ends after a hand with a sole leader" : "Time is called";
     case "game_ended": return resultText(data, sideNames(game), names);

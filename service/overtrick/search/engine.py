@@ -136,8 +136,8 @@ def _follow_plays(position: Position) -> tuple[Turn, list[int], list[int]]:
     return turn, played, lacks
 
 
-def search(position: Position, choices: Sequence[Choice], deals: int) -> Worth:
-    """The same position always gives the same answer."""
+def search(position: Position, choices: Sequence[Choice], deals: int, seed: int = 0) -> Worth:
+    """The same position and seed always give the same answer."""
     rules, seats = position.rules, range(position.rules.players)
     terms = terms_of(rules, position.number, position.time_called)
     turn, played, lacks = _follow_plays(position)
@@ -145,7 +145,7 @@ def search(position: Position, choices: Sequence[Choice], deals: int) -> Worth:
     hidden = [rules.tricks - (played[seat] | known[seat]).bit_count() for seat in seats]
     clues = _padded(known, played, lacks, hidden, [_said(position, seat) for seat in seats])
     unseen = terms.deck & ~turn.played & ~sum(known) & ~card_bits(rules, position.discarded)
-    dealt = dealing.deals(terms, clues, unseen, deals, zlib.crc32(clues.tobytes()))
+    dealt = dealing.deals(terms, clues, unseen, deals, zlib.crc32(clues.tobytes(), seed))
     bids, blind = [-1 if bid is None else bid for bid in position.bids], list(position.blind)
     for seat in () if turn.is_bidding else seats:
         if terms.bids_itself or rules.gives_hint(seat, position.dealer):
