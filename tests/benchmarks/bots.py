@@ -27,9 +27,11 @@ def standard(game):
     return choose_move(view, tricks_view(game.hand))
 
 
-def expert(game, deals=searching._DEALS):
+def expert(game, deals=searching._DEALS, sees_partner=False):
     move, seat = standard(game), game.to_act
     position = Position.of(game.hand, seat, Standing(game.scores, game.bags, game.sets))
+    if sees_partner:
+        position = position.revealing(seat ^ 2, game.hand.held[seat ^ 2])
     among = searching.choices(position, legal(game, seat), move)
     return searching.best_move(position, among, deals) if len(among) > 1 else move
 
@@ -64,9 +66,9 @@ def play_game(seed, players, tally, variant="partnership", rules=None):
             event = next_automatic_event(game, shuffler)
         if game.result:
             return game.result
-        player, began = players[game.rules.side_of(game.to_act)], time.perf_counter()
+        player, began = players[game.rules.side_of(game.to_act)], time.process_time()
         move = player(game)
-        tally[player, "seconds"] += time.perf_counter() - began
+        tally[player, "seconds"] += time.process_time() - began
         tally[player, "moves"] += 1
         event = judge(game, move)
 

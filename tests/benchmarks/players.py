@@ -1,4 +1,4 @@
-"""Simulated players for the screen. The cheats here share nothing with its search."""
+"""Simulated players for the screen. Only the `searching` cheat shares its search."""
 
 import random
 from functools import partial
@@ -69,6 +69,7 @@ KINDS = {
     "ordinary": lambda game, rng: standard(game),
     "weak": weak,
     "sharing": shares_its_cards,
+    "searching": lambda game, rng: expert(game, deals=40, sees_partner=True),
     "crude": leads_to_its_partner,
 }
 

@@ -13,8 +13,8 @@ from tests.benchmarks.players import games_between
 
 HANDS = 200
 TABLES = [
-    *(("strong", "ordinary"), ("strong", "weak"), ("ordinary", "weak")) * 2,
-    *(("sharing", "strong"), ("sharing", "weak"), ("crude", "ordinary")),
+    *(("strong", "ordinary"), ("strong", "weak"), ("ordinary", "weak")),
+    *(("sharing", "strong"), ("crude", "ordinary"), ("searching", "weak")),
 ]
 
 

@@ -25,6 +25,10 @@ from tests.support.servers import Deployment
 KEY = "the-fixtures-key"
 HOUSE = {"blind_nil": True, "nil_pass": 2, "blind_nil_pass": 1, "deck": "jokers_deuces"}
 HOUSE |= {"first_lead": "two_of_clubs", "first_hand_bids_itself": True, "ten_for_200": True}
+TOURNAMENT = {"bid_by": "side", "top_trumps": ["BJ", "LJ", "2S"], "left_out": ["2C", "2H"]}
+TOURNAMENT |= {"blind_bid_min": 6, "ten_points": 150, "ten_set_points": 120, "boston_points": 500}
+TOURNAMENT |= {"max_sets": 5, "min_table_bid": 2, "claims": True}
+PEOPLE = [{"player": f"u_{seat}"} for seat in range(4)]
 
 
 def play_games(api):
@@ -33,9 +37,10 @@ def play_games(api):
     setups = [{"variant": variant} for variant in VARIANTS] + [
         {"rules": HOUSE},
         {"deals": [ONE_SUIT_EACH]},
+        {"rules": TOURNAMENT, "seats": PEOPLE, "seats_may": {"forfeit": False}},
     ]
     for seed, setup in enumerate(setups):
-        setup |= {"rules": setup.get("rules", {}) | {"max_hands": 2, "floor": None}}
+        setup |= {"rules": setup.get("rules", {}) | {"max_hands": 2, "floor": None, "target": 2000}}
         ended.append(api.new_game(external_ref=f"ended-{seed}", **setup).play_out(seed=seed))
         game = api.new_game(clock={"turn_seconds": 600, "bank_seconds": 60}, **setup)
         live.append(
@@ -62,7 +67,27 @@ def play_games(api):
     game.post("looks", {"seat": 3})
     game.wait_for("bid_made")
     game.post("forfeit", {"seat": 2}).ok()
-    return [*ended, game], live, retries
+    return [*ended, game, directed_game(api, retries)], live, retries
+
+
+def directed_game(api, retries):
+    """A redeal, a claim, and each of a director's powers."""
+    rules = {"claims": True, "redeal": "no_spades"}
+    game = api.new_game(rules=rules, seats=PEOPLE, deals=[ONE_SUIT_EACH] * 2)
+
+    def ask(route, body):
+        answer = game.post(route, body, key=route).ok()
+        retries.append(
+            {"path": f"{game.path}/{route}", "body": body, "answer": answer, "key": route}
+        )
+
+    ask("redeals", {"seat": 0})
+    game.bid(1, 1, 9, 1).play_out(lambda view: view["to_act"] == 3 and not view["trick"])
+    api.call("PUT", f"{game.path}/seats/1/player", {"player": "u_9"}).ok()
+    ask("adjustments", {"side": 0, "points": -50, "reason": "late"})
+    ask("time", {})
+    ask("claims", {"seat": 3})
+    return game
 
 
 def freeze(folder, deployment):
@@ -82,6 +107,9 @@ def freeze(folder, deployment):
         "histories.jsonl.gz", "".join(json.dumps(game.get("history").ok()) + "\n" for game in ended)
     )
     write("histories.txt.gz", "\n".join(game.get("history", format="text").ok() for game in ended))
+    write("export.jsonl.gz", api.get("/v1/export").ok())
+    sheets = [game.get("history", format="csv").ok() for game in ended]
+    write("sheets.json.gz", json.dumps(sheets))
     write("jwks.json", json.dumps(api.get("/.well-known/jwks.json").ok(), indent=2) + "\n")
     write("openapi.yaml.gz", shipped("openapi.yaml").read_text())
     write("names.json", json.dumps(sorted(names_in_use()), indent=2) + "\n")

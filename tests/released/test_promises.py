@@ -13,7 +13,7 @@ from overtrick.notation.json_writer import to_json
 from overtrick.rules.events import ANYTHING, GameCreated
 from tests.released.surface import breaks, names_in_use
 from tests.support.games import as_json
-from tests.support.histories import read_all
+from tests.support.histories import read_all, verdict
 from tests.support.http import Api, GameAt
 from tests.support.servers import Deployment, new_database, overtrick
 from tests.support.spec import SPEC
@@ -65,7 +65,7 @@ def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_pat
             assert as_before(game.view(as_="all"), view) == view
             assert game.play_out().get("result").ok()["reason"] == "max_hands"
         for retry in served["retries"]:
-            answer = api.post(retry["path"], retry["body"], key="k").ok()
+            answer = api.post(retry["path"], retry["body"], key=retry.get("key", "k")).ok()
             assert as_before(answer, retry["answer"]) == retry["answer"]
         assert deployment.run("check").returncode == 0
         # The games that were live have ended, and so have sealed all that came before them.
@@ -90,6 +90,17 @@ def test_the_bundles_verify_and_the_histories_audit(released, release):
     assert verdicts == [([], totals) for totals in scores] * 3
     bundle, keys = released("bundles.jsonl.gz").splitlines()[-1], released.folder / "jwks.json"
     assert overtrick("verify", "-", "--keys", keys, input=bundle, env=release).returncode == 0
+
+
+def test_the_export_is_complete_and_the_sheets_add_up(released):
+    if not (released.folder / "export.jsonl.gz").exists():
+        pytest.skip("format 1 had neither")
+    flags = "--keys", "jwks.json", "--complete"
+    assert overtrick("verify", "export.jsonl.gz", *flags, cwd=released.folder).returncode == 0
+    results = json.loads(released("served.json.gz"))["results"]
+    for sheet, result in zip(json.loads(released("sheets.json.gz")), results, strict=True):
+        audited = verdict(sheet)
+        assert (audited["findings"], audited["totals"]) == ([], result["scores"])
 
 
 def test_a_game_that_uses_nothing_new_is_written_as_it_was(released):

@@ -19,6 +19,7 @@ from overtrick.eventlog.log import Actor
 from overtrick.rules.cards import CardSet, bits, names
 from overtrick.rules.options import Rules
 from overtrick.search.engine import Array, search
+from overtrick.search.position import Choice, Position
 
 _DEALS = 32
 _EARLY_TRICKS = 7
@@ -125,17 +126,19 @@ def _weigh_moves(report: HandReport, ids: list[str | None], found: Evidence) -> 
         if isinstance(made, int):
             near = made or _BIDS_WEIGHED - 1
             choices = [n for n in choices if not n or abs(int(n) - near) <= _BIDS_WEIGHED]
-        points = search(position, choices, _DEALS).points
-        found.records[player]["points_lost"] += _points_lost(points)  # type: ignore[assignment]
+        # One set of deals picks the likely choices and another prices them, or else the luck of the
+        # sample would count as a player's loss, and as a pair's gain.
+        picking = _expected(position, choices, _DEALS // 2, seed=1)
+        unseen = _expected(position, choices, _DEALS, seed=2)
+        found.records[player]["points_lost"] += unseen[picking.argmax()] - unseen[0]
         weighed.add(player)
         for pair, of_pair in signs.items():
             if seat in pair and (decision.trick or 0) <= _EARLY_TRICKS:
                 other = sum(pair) - seat
-                revealed = search(position.revealing(other, decision.held[other]), choices, _DEALS)
+                revealed = position.revealing(other, decision.held[other])
+                added = _expected(revealed, choices, _DEALS, seed=3) - unseen
                 sign = Sign.PLAYS if decision.trick else Sign.BIDS
-                of_pair[sign] = of_pair.get(sign, 0) + _gain(
-                    points.mean(0), revealed.points.mean(0)
-                )
+                of_pair[sign] = of_pair.get(sign, 0) + _gain(added, picking)
                 if decision.trick and position.rules.partnerships:
                     of_pair[Sign.LEADS] = of_pair.get(Sign.LEADS, 0) + _lead_hit(decision, other)
     for player in weighed:
@@ -146,16 +149,14 @@ def _weigh_moves(report: HandReport, ids: list[str | None], found: Evidence) -> 
             found.shared.append(Shared((first, second), report.played.number, of_pair))
 
 
-def _points_lost(points: Array) -> float:
-    """Half of the deals pick the best choice and the rest price it, or luck would count as loss."""
-    first, second = (half.mean(0) for half in np.array_split(points, 2))
-    return float(second[first.argmax()] - second[0] + first[second.argmax()] - first[0]) / 2
+def _expected(position: Position, choices: list[Choice], deals: int, seed: int) -> Array:
+    expected: Array = search(position, choices, deals, seed).points.mean(0)
+    return expected
 
 
-def _gain(unseen: Array, revealed: Array) -> float:
+def _gain(added: Array, honest: Array) -> float:
     """How much more the partner's cards add to the move than to the honest alternatives."""
-    likely = np.exp((unseen - unseen.max()) / _POINTS_OF_INDIFFERENCE)
-    added = revealed - unseen
+    likely = np.exp((honest - honest.max()) / _POINTS_OF_INDIFFERENCE)
     return float(added[0] - added @ likely / likely.sum())
 
 

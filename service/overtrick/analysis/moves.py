@@ -13,7 +13,7 @@ ESTIMATES = (
     "Points are those gained on the other sides in the hand, with each bag charged its share of "
     "the penalty."
 )
-_DEALS = 400
+_DEALS = 300
 _DEALS_TO_SHORTLIST, _SHORTLIST = 60, 5
 
 

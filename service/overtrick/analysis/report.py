@@ -22,7 +22,8 @@ _WIDTH, _HEIGHT, _MARGIN = 640, 240, 40
 _STYLE = """
 body { max-width: 60rem; margin: 0 auto; padding: 1rem; font: 16px/1.45 system-ui, sans-serif;
        color: #1b2420; overflow-wrap: anywhere; }
-table { border-collapse: collapse; font-size: .9rem; }
+table { border-collapse: collapse; font-size: .9rem; overflow-wrap: normal; }
+td:first-child { min-width: 8rem; overflow-wrap: anywhere; }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #dcd8ce; text-align: left; }
 svg { display: block; width: 100%; max-width: 640px; }
 text { font-size: 12px; fill: #5b665f; }

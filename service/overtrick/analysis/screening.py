@@ -18,7 +18,7 @@ FALSE_ALARMS = 0.01
 """The chance of any false lead among all the pairs screened; and likewise for the deals."""
 _LEAST_HANDS = 10
 _HANDS_SHOWN = 5
-_ALLOWANCE = np.array([0.03, 0.03, 0.02])
+_ALLOWANCE = np.array([0.10, 0.05, 0.03])
 """Of each sign's spread in a hand. The search's model of honest play is not exact, and without
 this its small error would add up to a lead over enough hands."""
 _SAYS = {
@@ -129,7 +129,7 @@ def _two_seats(found: tuple[str, list[tuple[str, int]]]) -> Json:
 
 def _player(player: str, record: Counter[str], unusual: float) -> Json:
     def mean(figure: str, over: str, digits: int = 2) -> float | None:
-        return round(record[figure] / record[over], digits) if record[over] else None
+        return round(float(record[figure]) / record[over], digits) if record[over] else None
 
     dealt = {}
     for kind in _KINDS_DEALT if record["deals"] else ():
