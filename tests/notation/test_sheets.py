@@ -39,6 +39,7 @@ SAME_GAME = {
     f"bid,took,total,bid,took,total\n{ROWS}",
     "sums": "#,A bid,A took,B bid,B took,Total bid,Total tricks\n"
     "1,7,8,5,5,12,13\n2,4,6,8,7,12,13\n,11,14,13,12",
+    "a broken hand number": "Hand,A bid,A took,B bid,B took\n#DIV/0!,7,8,5,5\n2,4,6,8,7",
     "an accountant's minus": CSV.replace("-30", "(30)"),
     "compass": f"{SEATS.format(*'NESW')},EW total,NS total\n"
     f"{BY_SEAT[0]},50,71\n{BY_SEAT[1]},-30,113",

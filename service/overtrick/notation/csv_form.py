@@ -158,12 +158,13 @@ class _Sheet:
     def _number(self, label: str) -> None:
         if len(self.rows) == MAX_HANDS:
             raise words.BadWord(f"a history may have at most {MAX_HANDS} hands")
-        if found := re.search(r"\d{1,9}", label):
-            first = words.number(self.stated.setdefault("first_hand", int(found[0])))
-            if int(found[0]) != (expected := first + len(self.rows)):
-                cause = (
-                    f"hand {found[0]} stands where hand {expected} should (a sheet has one game)"
-                )
+        if found := re.search(r"(?<!/)\d{1,9}", label):
+            number, above = int(found[0]), len(self.rows)
+            if 0 < number <= above and "first_hand" not in self.stated:
+                raise words.BadWord(f"the row above hand {number} is neither a hand nor the header")
+            expected = words.number(self.stated.setdefault("first_hand", number - above)) + above
+            if number != expected:
+                cause = f"hand {number} stands where hand {expected} should (a sheet has one game)"
                 raise words.BadWord(cause)
 
     def history(self) -> History:
