@@ -1733,6 +1733,8 @@ paths:
           content:
             application/x-ndjson:
               schema: {type: string}
+            text/plain:
+              schema: {type: string}
         '400': {$ref: '#/components/responses/Problem400'}
         '401': {$ref: '#/components/responses/Problem401'}
         '403': {$ref: '#/components/responses/Problem403'}

@@ -21,7 +21,12 @@ from overtrick.notation.text_writer import to_text
 
 blueprint = Blueprint("audit", __name__, url_prefix="/v1", description=__doc__)
 
-_JSON_LINES = "application/x-ndjson"
+# Plain text too, since client generators know no type for JSON Lines.
+_JSON_LINES = ("application/x-ndjson", "text/plain")
+_EXPORTED = {
+    "description": "A `Bundle` on each line.",
+    "content": {each: {"schema": {"type": "string"}} for each in _JSON_LINES},
+}
 _SHEET = "variant: partnership\n\nhand 1\ndealer: 3\nbids: 4 nil 3 5\ntricks won: 5 0 4 4\n"
 _HISTORY = {"hands": [{"dealer": 3, "bids": [4, 0, 3, 5], "plays": ["4H", "9H", "KH", "2H"]}]}
 _HAND = {"bids": [4, 0, 3, 5], "tricks": [5, 0, 4, 4], "scores": [120, 45], "bags": [8, 2]}
@@ -73,16 +78,15 @@ def get_history(service: Service, caller: Caller, query: Json, id: str) -> Json 
 @blueprint.get("/export")
 @authenticated("audit")
 @blueprint.arguments(ExportRead(), location="query")
-@blueprint.alt_response(
-    200, schema={"type": "string"}, content_type=_JSON_LINES, description="A `Bundle` on each line."
-)
+@blueprint.doc(responses={200: _EXPORTED})
 @blueprint.alt_response(409, "Problem409")
 def export_bundles(service: Service, caller: Caller, query: Json) -> Response:
     """Take the bundles of many ended games, in the feed's order.
 
     Archived games are left out. If it is cut off, go on from the last whole line's `cursor`.
     """
-    return download(caller, ledger.export(service, caller, query), _JSON_LINES)
+    media_type = request.accept_mimetypes.best_match(_JSON_LINES, _JSON_LINES[0])
+    return download(caller, ledger.export(service, caller, query), media_type)
 
 
 @blueprint.get("/games/<id>/hands/<hand>/analysis")
