@@ -41,6 +41,9 @@ EVENT_TYPES =""",
             return events.Knocked(seat)
         case commands.Pause():""",
     },
+    "rules/automatic.py": {
+        "card_after_claim(hand, player))": "card_after_claim(hand, player), True)"
+    },
     "rules/game.py": {
         "case _:": "case events.Knocked():\n                pass\n            case _:"
     },
