@@ -128,7 +128,7 @@ def run_expert(report):
     with ProcessPoolExecutor() as pool:
         for variant in VARIANTS:
             sides = len(set_up(variant).rules.sides)
-            seeds = range(1000, 1000 + (1000 if variant == "partnership" else 120) // sides)
+            seeds = range(1000, 1000 + (1000 if variant == "partnership" else 60) // sides)
             wins, seconds, moves = map(
                 sum, zip(*pool.map(partial(_rotation, variant), seeds), strict=True)
             )
