@@ -9,7 +9,7 @@ run: .venv/.run
 	@exec $(BIN)/overtrick serve $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 install: .venv/.test .venv/.lint
 

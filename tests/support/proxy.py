@@ -16,6 +16,7 @@ class Proxy:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
+        """Clients first, or one might hear the server refuse the half of a request that came."""
         for connection in list(self._open):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
@@ -43,14 +44,14 @@ class Proxy:
                 server.connect(("127.0.0.1", self.target) if is_port else str(self.target))
                 for tcp in (client, server) if is_port else (client,):
                     tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self._open |= {client, server}
+                self._open.add(client)
                 back = threading.Thread(
                     target=self._pump, args=[server, client, False], daemon=True
                 )
                 back.start()
                 self._pump(client, server, True)
                 back.join()
-            self._open -= {client, server}
+            self._open.discard(client)
 
     def _pump(self, source, sink, from_client):
         with suppress(OSError):
