@@ -25,25 +25,28 @@ CROWD = 9000
 class Seat:
     """A device with only a token: one connection for its stream, and one for its moves."""
 
-    def __init__(self, game, token, stream, sender):
+    def __init__(self, game, seat, token, stream, sender):
+        self.my_turn = b'"to_act":%d,' % seat
         self.game, self.token, self.stream, self.sender = game, token, stream, sender
         self.unread, self.answer, self.next_move, self.moved_at = b"", None, None, None
 
     def read_stream(self):
-        received = self.stream.recv(2**20)
+        received = self.stream.recv(2**16)
         assert received, "the server closed a stream"
         whole, _, self.unread = (self.unread + received).rpartition(b"\n\n")
-        if _VIEW in whole:
-            view = orjson.loads(whole.rpartition(_VIEW)[2].partition(b"\n")[0])
+        latest = whole.rpartition(_VIEW)[2]
+        # Parsing the views of other seats' turns would only take CPU from the server.
+        if self.my_turn in latest:
+            view = orjson.loads(latest.partition(b"\n")[0])
             seat, legal = view["you"]["seat"], view["you"]["legal"]
-            if view["to_act"] == seat and view["turn"] != self.moved_at:
+            if view["turn"] != self.moved_at:
                 move = Play(seat, random.choice(legal["cards"])) if legal["cards"] else Bid(seat, 3)
                 self.moved_at = view["turn"]
                 self.next_move = command(self.game.id, self.token, move, view["turn"])[1]
 
     def read_answer(self):
         """The command's latency, once its answer is whole."""
-        self.answer += self.sender.recv(2**20)
+        self.answer += self.sender.recv(2**16)
         if not is_whole(self.answer):
             return None
         self.answer = None
@@ -58,11 +61,11 @@ class Seat:
 
 def play_live(site, hands=HANDS):
     games = [site.api.new_game(rules=ENDLESS, clock={"turn_seconds": 60}) for _ in range(TABLES)]
-    tokens = [(game, game.token(seat).api.credential) for game in games for seat in range(4)]
+    tokens = [(game, seat, game.token(seat).api.credential) for game in games for seat in range(4)]
     with ExitStack() as stack, selectors.DefaultSelector() as selector:
         sockets = [*map(stack.enter_context, load.spread_connections(site.server, 2 * len(tokens)))]
-        for game, token in tokens:
-            seat = Seat(game, token, sockets.pop(), sockets.pop())
+        for game, number, token in tokens:
+            seat = Seat(game, number, token, sockets.pop(), sockets.pop())
             seat.stream.sendall(request("GET", f"{game.path}/stream?view=true", token))
             selector.register(seat.stream, selectors.EVENT_READ, (seat, seat.read_stream))
             selector.register(seat.sender, selectors.EVENT_READ, (seat, seat.read_answer))

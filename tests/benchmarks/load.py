@@ -134,7 +134,7 @@ def drive(server, tables, postmaster, connections=1, seconds=600):
     while waiting:
         for key, _ in selector.select():
             table = key.data
-            received = key.fileobj.recv(2**20)
+            received = key.fileobj.recv(2**16)
             assert received, "the server hung up"
             table["answer"] += received
             if is_whole(table["answer"]):
