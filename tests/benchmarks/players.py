@@ -2,6 +2,7 @@
 
 import random
 from functools import partial
+from itertools import cycle, islice
 
 from overtrick.bots import bidding
 from overtrick.bots.knowledge import Knowledge
@@ -12,6 +13,7 @@ from overtrick.projections.viewer import Viewer
 from overtrick.rules import Bid, Play
 from overtrick.rules.cards import names
 from overtrick.rules.judging import legal
+from overtrick.rules.variants import resolve_rules
 from tests.benchmarks.bots import baseline, expert, standard
 from tests.support.games import Sitting, as_json
 
@@ -42,10 +44,10 @@ def leads_to_its_partner(game, rng):
     return move
 
 
-def shares_its_cards(game, rng):
+def shares_its_cards(game, rng, leads_honestly=False):
     """Also bids for both hands, and leaves to its partner the tricks that it can win."""
-    seat, hand, pack = game.to_act, game.hand, game.rules.pack
-    move, partner = leads_to_its_partner(game, rng), seat ^ 2
+    seat, hand, pack, partner = game.to_act, game.hand, game.rules.pack, game.to_act ^ 2
+    move = standard(game) if leads_honestly else leads_to_its_partner(game, rng)
     if isinstance(move, Bid):
         own, theirs = (Knowledge(game_view(game, Viewer(each)), []) for each in (seat, partner))
         if hand.bids[partner]:
@@ -69,19 +71,20 @@ KINDS = {
     "ordinary": lambda game, rng: standard(game),
     "weak": weak,
     "sharing": shares_its_cards,
+    "careful": partial(shares_its_cards, leads_honestly=True),
     "searching": lambda game, rng: expert(game, deals=40, sees_partner=True),
     "crude": leads_to_its_partner,
 }
 
 
-def games_between(kinds, name, hands):
-    """Histories of one table, whose two pairs are of these kinds."""
+def games_between(kinds, name, hands, variant="partnership"):
+    """Histories of one table, whose seats are of these kinds in turn."""
     rng = random.Random(name)
-    players = [partial(KINDS[kind], rng=rng) for kind in kinds]
-    seatings = [Seating(seat, 1, f"{kinds[seat % 2]}-{name}-{seat}") for seat in range(4)]
+    seats = list(islice(cycle(kinds), resolve_rules(variant, {}).players))
+    seatings = [Seating(seat, 1, f"{kind}-{name}-{seat}") for seat, kind in enumerate(seats)]
     while hands:
-        table = Sitting(seed=rng.random(), rules={"max_hands": min(hands, 100)})
+        table = Sitting(variant, rng.random(), rules={"max_hands": min(hands, 100)})
         while table.game.result is None:
-            table.do(players[table.game.to_act % 2](table.game))
+            table.do(KINDS[seats[table.game.to_act]](table.game, rng))
         hands -= table.game.hand.number
         yield history_of(as_json(table.events), seatings)

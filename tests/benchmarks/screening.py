@@ -12,14 +12,27 @@ from overtrick.audit.history import audit_history
 from tests.benchmarks.players import games_between
 
 HANDS = 200
-TABLES = [
-    *(("strong", "ordinary"), ("strong", "weak"), ("ordinary", "weak")),
-    *(("sharing", "strong"), ("crude", "ordinary"), ("searching", "weak")),
+_HONEST = [("strong", "ordinary"), ("strong", "weak"), ("ordinary", "weak")]
+_CHEATING = [
+    *(("crude", "strong"), ("sharing", "ordinary"), ("careful", "weak"), ("searching", "strong")),
+    *(("crude", "ordinary"), ("sharing", "weak"), ("careful", "ordinary"), ("searching", "weak")),
 ]
+TABLES = [
+    *(("partnership", kinds) for kinds in _HONEST * 6 + _CHEATING),
+    ("solo", ("searching", "ordinary", "searching", "weak")),
+    ("three_player", ("strong", "ordinary", "weak")),
+]
+"""One round. Seven have about 100 honest partnerships of each kind."""
+
+
+def _kind_of(players):
+    kinds, numbers, _ = zip(*(player.split("-") for player in players), strict=True)
+    return f"{TABLES[int(numbers[0]) % len(TABLES)][0]}, {' and '.join(sorted(set(kinds)))}"
 
 
 def _table(number):
-    histories = list(games_between(TABLES[number % len(TABLES)], number, HANDS))
+    variant, kinds = TABLES[number % len(TABLES)]
+    histories = list(games_between(kinds, number, HANDS, variant))
     began = time.process_time()
     games = [(len(history.hands), gather(audit_history(history))) for history in histories]
     return games, time.process_time() - began
@@ -54,9 +67,9 @@ def run(report, rounds):
     for hands in (50, HANDS):
         screening = screened(tables, hands)
         found, scores = screening.report(), defaultdict(list)
-        named = Counter(lead["players"][0].partition("-")[0] for lead in found["leads"])
+        named = Counter(_kind_of(lead["players"]) for lead in found["leads"])
         for pair in screening.pairs():
-            scores[pair.players[0].partition("-")[0]].append(pair.scores)
+            scores[_kind_of(pair.players)].append(pair.scores)
         for kind, each in sorted(scores.items()):
             means = {sign: round(statistics.mean(s[sign] for s in each), 1) for sign in each[0]}
             most = max(max(s.values()) for s in each)
