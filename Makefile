@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: run test install lint spec bench soak lock
+.PHONY: run test test-slow install lint spec bench soak lock
 
 run: .venv/.run
 	@exec $(BIN)/overtrick serve $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+test-slow: .venv/.test
+	$(BIN)/pytest -n 3 --dist loadfile -m slow $(ARGS)
 
 install: .venv/.test .venv/.lint
 
@@ -27,7 +30,7 @@ bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 soak: .venv/.test
-	SOAK=1 $(BIN)/pytest -s tests/trials tests/api/test_leaks.py tests/scheduler/test_outages.py $(ARGS)
+	SOAK=1 $(BIN)/pytest -s -m '' tests/trials tests/api/test_leaks.py tests/scheduler/test_outages.py $(ARGS)
 
 lock: .venv/.python
 	$(BIN)/python -m pip install --quiet uv

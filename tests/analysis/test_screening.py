@@ -23,14 +23,9 @@ def screen(*arguments):
     return json.loads(done.stdout)
 
 
-@pytest.fixture(scope="module")
-def histories():
-    return list(games_between(("searching", "weak"), "<i>", 70))
-
-
-def test_the_pair_that_shares_its_cards_is_named_and_its_weak_opponents_are_not(
-    histories, tmp_path
-):
+@pytest.mark.slow
+def test_the_pair_that_shares_its_cards_is_named_and_its_weak_opponents_are_not(tmp_path):
+    histories = list(games_between(("searching", "weak"), "<i>", 70))
     file = write(tmp_path / "games", histories + histories[:1])
     found = screen(file, "--html", tmp_path / "report.html")
     (lead,) = found["leads"]
@@ -45,9 +40,9 @@ def test_the_pair_that_shares_its_cards_is_named_and_its_weak_opponents_are_not(
     assert "searching-&lt;i&gt;-0" in report and "<i>" not in report and "not proof" in report
 
 
-def test_one_id_in_two_seats_is_a_lead(histories, tmp_path):
-    first = histories[0]
-    twice = replace(first, players=("a", "b", "c", "a"), hands=first.hands[:1], result=None)
+def test_one_id_in_two_seats_is_a_lead(tmp_path):
+    (history,) = games_between(("ordinary",), "twice", 1)
+    twice = replace(history, players=("a", "b", "c", "a"))
     (lead,) = screen(write(tmp_path / "games", [twice]))["leads"]
     assert (lead["kind"], lead["players"], lead["hands"]) == ("two_seats", ["a"], 1)
 

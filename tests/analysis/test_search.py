@@ -99,6 +99,7 @@ def test_the_experts_moves_are_legal_under_any_options(variant):
             table.do(expert(table.game, deals=2), "bot")
 
 
+@pytest.mark.slow
 def test_the_expert_beats_standard():
     assert match(30, one=lambda game: expert(game, deals=40), other=standard)[0] >= 20
 

@@ -223,10 +223,13 @@ def differences(app, shared, variant, seed, kind, rules=None):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_hidden_cards_change_no_answer(app, shared, variant):
-    kinds = ["seat", "spectator", "games", "seat"] * 7 if SOAK else ["seat", "spectator", "games"]
-    for seed, kind in enumerate(kinds):
-        assert differences(app, shared, variant, seed, kind) == {}
+@pytest.mark.parametrize(
+    "kind",
+    ["seat", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("spectator", "games"))],
+)
+def test_hidden_cards_change_no_answer(app, shared, variant, kind):
+    for seed in range(10 if SOAK else 1):
+        assert differences(app, shared, variant, f"{kind}/{seed}", kind) == {}
 
 
 @pytest.mark.parametrize("kind", ["seat", "spectator"])

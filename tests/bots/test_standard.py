@@ -30,6 +30,7 @@ def test_it_makes_most_of_its_contracts(variant):
     assert sets / hands < 0.25
 
 
+@pytest.mark.slow
 def test_it_beats_the_baseline():
     wins, _ = match(100)
     assert wins >= 80

@@ -16,6 +16,7 @@ from tests.support.servers import eventually, overtrick
 BOT = {"bot": "standard"}
 
 
+@pytest.mark.slow
 def test_a_migration_is_applied_while_games_are_played(own, later):
     api, playing = Api(own.serve().url, own.key()), [True]
 
@@ -59,6 +60,7 @@ def unchecked(url, key, method, path, body=None):
     return json.loads(raw)
 
 
+@pytest.mark.slow
 def test_a_game_that_is_newer_or_damaged_affects_no_other(own, later, tmp_path):
     key, older_env = own.key(), own.env
     own.env = own.env | later

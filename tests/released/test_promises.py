@@ -28,12 +28,12 @@ def as_before(now, then):
     return now
 
 
-@pytest.fixture(params=["this release", "a later release"])
-def release(request, later, monkeypatch):
+@pytest.fixture(params=["this release", pytest.param("a later release", marks=pytest.mark.slow)])
+def release(request, monkeypatch):
     if request.param == "this release":
         return {}
     monkeypatch.setattr("tests.support.http.hold_to_spec", lambda *answer: None)
-    return later
+    return request.getfixturevalue("later")
 
 
 def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_path):

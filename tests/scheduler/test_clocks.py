@@ -98,6 +98,7 @@ def test_a_paused_game_does_not_time_out(api):
     assert paused.wait_for("game_ended")["data"]["reason"] == "forfeit"
 
 
+@pytest.mark.slow
 def test_an_outage_extends_open_deadlines_by_its_length(own):
     instance = own.serve()
     api = Api(instance.url, own.key())

@@ -8,6 +8,8 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 
+import pytest
+
 from overtrick.embedded_postgres.programs import server_programs
 from overtrick.embedded_postgres.server import PrivatePostgres
 from tests.support.evidence import settled
@@ -20,6 +22,7 @@ from tests.trials.crowd import Crowd
 FAULTS, TABLES = (240, 12) if SOAK else (6, 4)
 
 
+@pytest.mark.slow
 def test_no_move_result_or_webhook_is_lost(tmp_path):
     with ExitStack() as stack:
         postgres = stack.enter_context(PrivatePostgres(tmp_path / "data"))
@@ -83,6 +86,7 @@ def test_no_move_result_or_webhook_is_lost(tmp_path):
         print(f"\n{dict(done)}: {len(crowd.games)} games, {len(crowd.acknowledged)} moves")
 
 
+@pytest.mark.slow
 def test_a_database_that_is_away_or_hung_gives_503_and_service_returns(tmp_path):
     with (
         PrivatePostgres(tmp_path / "data") as postgres,
@@ -115,6 +119,7 @@ def test_a_database_that_is_away_or_hung_gives_503_and_service_returns(tmp_path)
             assert game.view()["turn"] == 1
 
 
+@pytest.mark.slow
 def test_a_dump_restored_elsewhere_verifies_and_plays_on(own, postgres):
     api = Api(own.serve().url, own.key())
     ended = api.new_game(rules={"max_hands": 1}).play_out()

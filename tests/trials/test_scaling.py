@@ -18,6 +18,7 @@ from tests.support.servers import Deployment, eventually, free_port, kill_postgr
 from tests.trials.crowd import Crowd
 
 
+@pytest.mark.slow
 def test_games_through_instances_taken_at_random(own):
     crowd = Crowd([own.serve().url for _ in range(3)], own.key(), tables=3)
     crowd.makes_progress()
@@ -47,6 +48,7 @@ def pgbouncer(postgres):
                 process.kill()
 
 
+@pytest.mark.slow
 def test_behind_pgbouncer_with_and_without_an_address_for_listen(own, postgres):
     with pgbouncer(postgres) as port:
         pooled = f"postgresql://overtrick@127.0.0.1:{port}/{own.url.rpartition('/')[2]}"
@@ -78,6 +80,7 @@ def standby_of(primary, folder):
     return standby
 
 
+@pytest.mark.slow
 def test_no_acknowledged_move_is_lost_when_a_synchronous_standby_takes_over(tmp_path):
     with ExitStack() as stack:
         primary = stack.enter_context(PrivatePostgres(tmp_path / "primary"))

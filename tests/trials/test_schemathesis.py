@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.http import Api
 from tests.support.servers import SOAK
 
@@ -13,6 +15,7 @@ CHECKS = (
 )
 
 
+@pytest.mark.slow
 def test_generated_requests_alone_and_in_sequence(own, tmp_path):
     # With no worker, nothing is ever sent to the webhook addresses that it makes up.
     instance, key = own.serve("--no-worker"), own.key()

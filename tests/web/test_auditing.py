@@ -1,11 +1,14 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.audit.test_bundles import chain_again
 from tests.support.games import DATA
 from tests.web.test_replay import MARKUP
+
+pytestmark = pytest.mark.slow
 
 
 def choose(page, **files):

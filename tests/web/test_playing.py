@@ -8,6 +8,7 @@ from tests.support.games import ONE_SUIT_EACH
 from tests.support.http import GameAt
 from tests.support.servers import Instance, eventually
 
+pytestmark = pytest.mark.slow
 CHOICES = ".status + .actions button:enabled, button.card:not(.picked)"
 HURRY = """{ const slow = setTimeout;
     window.setTimeout = (work, ms) => slow(work, ms < 2000 ? ms / 50 : ms); }"""

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.api.test_directing import SEATS, substitute
 from tests.audit.test_bundles import chain_again
 
+pytestmark = pytest.mark.slow
 RELEASED = Path(__file__).parents[1] / "released"
 
 
