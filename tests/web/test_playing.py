@@ -158,8 +158,12 @@ def test_a_seat_outlasts_its_tab_a_sign_out_and_the_key(visit, api, shared, tena
     expect(page.get_by_text("At the table")).to_be_visible()
     eventually(lambda: sum(event["type"] == "entropy_added" for event in game.events()) == 2)
     friend.close()
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.mouse.wheel(0, 200)
+    expect(page.locator(".standings")).not_to_be_in_viewport()
     page.get_by_role("button", name="Start the game").click()
     expect(page.get_by_role("status")).to_have_text("Your bid.")
+    expect(page.locator(".standings")).to_be_in_viewport()
 
     reopened = page.context.new_page()
     reopened.goto(api.url)

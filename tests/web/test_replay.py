@@ -52,7 +52,7 @@ def test_replaying_a_game(visit, api, photograph):
     page.get_by_role("slider").fill(str(at))
     expect(status).to_contain_text(f"Event {at} of")
     expect(status).to_contain_text("Hand 5 · trick 4")
-    photograph("replay")
+    photograph("replay", in_view=".steps")
     seat = game.view(at=at)["to_act"]
     page.get_by_label("View").select_option(str(seat))
     page.wait_for_url(f"**?at={at}&as={seat}")
@@ -65,7 +65,7 @@ def test_replaying_a_game(visit, api, photograph):
     expect(page.locator(".seat .card")).to_have_count(len(then["seats"][seat]["cards"]))
     marked = page.locator(".card.legal").evaluate_all("(cards) => cards.map((c) => c.dataset.card)")
     assert marked == then["you"]["legal"]["cards"]
-    photograph("replay-as-seat")
+    photograph("replay-as-seat", in_view=".steps")
     page.get_by_label(re.compile("^Hand")).first.select_option(label="2")
     expect(status).to_contain_text("Hand 2 is dealt")
     page.get_by_label(re.compile("^Trick")).last.select_option(label="7")
@@ -99,6 +99,19 @@ def test_a_refusal_shows_without_a_reload_and_a_denied_view_is_said(visit, api, 
     expect(page.get_by_text("Loading")).to_have_count(0)
 
 
+def test_a_step_taken_offline_is_drawn_once_the_network_is_back(visit, api):
+    game = api.new_game(rules={"max_hands": 1}).play_out()
+    page = visit(f"/games/{game.id}?at=5")
+    expect(page.get_by_role("status")).to_contain_text("Event 5 of")
+    page.context.set_offline(True)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#connection")).to_have_text("Reconnecting…")
+    expect(page.get_by_role("status")).to_contain_text("Event 5 of")
+    page.context.set_offline(False)
+    expect(page.get_by_role("status")).to_contain_text("Event 6 of")
+    expect(page.locator("#connection")).to_be_empty()
+
+
 def test_a_timeout_is_explained_with_its_own_deadline(visit, api, photograph):
     clock = {"turn_seconds": 1, "bank_seconds": 1, "max_timeouts": 2}
     game = api.new_game(seats=[{"player": "Ana"}, *[{"bot": "standard"}] * 3], clock=clock)
@@ -127,6 +140,7 @@ def test_the_list_finds_an_id_and_keeps_its_place(visit, api):
     page.get_by_label("game id").fill(games[0].id)
     page.keyboard.press("Enter")
     expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text(games[0].id)
 
 
 def test_each_move_keeps_its_player_and_a_costly_one_is_marked(visit, api, photograph):
