@@ -133,6 +133,34 @@ def test_a_dishonest_log_that_is_correctly_chained_and_signed(
     assert found(chain_again(bundle, signer)) == [(code, event["seq"])]
 
 
+def as_another(type_):
+    def forge(event, bundle):
+        event.update({key: first(bundle, type_)[key] for key in ("type", "data")})
+
+    return forge
+
+
+@pytest.mark.parametrize(
+    ("type_", "forge", "code", "said"),
+    [
+        ("game_created", lambda e, _: e["data"].update(scripted=True), "wrong-event", "script"),
+        ("hand_dealt", lambda e, _: swap_two_cards(e["data"]), "wrong-deal", "stacked"),
+        ("bid_made", lambda e, _: e.update(at="2001-01-01T00:00:00.000Z"), "wrong-time", "before"),
+        ("bid_made", lambda e, _: e.update(excused_ms=-5000), "malformed-event", "wrong kind"),
+        ("bid_made", lambda e, _: e["data"].update(seat=4), "malformed-event", "wrong kind"),
+        ("bid_made", lambda e, _: e.update(game="another"), "wrong-event", "another game"),
+        ("bid_made", as_another("trick_won"), "wrong-event", "Nothing in the game calls for"),
+        ("bid_made", as_another("game_ended"), "wrong-result", "play should go on"),
+        ("trick_won", as_another("bid_made"), "wrong-trick", "call for trick_won"),
+    ],
+)
+def test_each_forged_event_is_told_for_what_it_is(bundle, type_, forge, code, said):
+    forge(event := first(bundle, type_), bundle)
+    (finding,) = verify_bundle(chain_again(bundle), Trust(None)).findings
+    assert (finding.code, finding.seq) == (code, event["seq"])
+    assert said in finding.detail
+
+
 def test_a_renege_that_the_referee_let_through(signer):
     table = Sitting(rules={"max_hands": 1}).bid(3, 3, 3, 3)
     table.do(table.random_move())
@@ -171,9 +199,18 @@ def test_the_signature(bundle, found, signer, tmp_path):
     assert found(bundle | {"jws": wrongly_signed}) == [("not-as-signed", None)]
 
 
-def test_a_later_format_is_unreadable(bundle, found):
-    with pytest.raises(Unreadable, match="format 1, not 2"):
-        found(bundle | {"format": 2})
+@pytest.mark.parametrize(
+    ("changed", "said"),
+    [
+        ({"format": 2}, "format 1, not 2"),
+        ({"events": None}, 'no list of "events"'),
+        ({"secret": "abcd"}, "64 hexadecimal digits"),
+        ({"game": 7}, "does not name its game"),
+    ],
+)
+def test_what_is_no_bundle_of_this_format_is_unreadable(bundle, found, changed, said):
+    with pytest.raises(Unreadable, match=said):
+        found(bundle | changed)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from overtrick.audit.sheet import score_sheet
 from overtrick.rules import Play
 from overtrick.rules.events import CardPlayed
 from overtrick.rules.turns import phase
@@ -103,6 +104,50 @@ def test_the_first_finding(change, expected):
     history = two_hands()
     change(history)
     assert findings(history)[0] == expected
+
+
+SHEET = {"dealer": 3, "bids": [6, 6], "tricks_won": [6, 7]}
+UNPLAYED = {"dealer": 3, "bids": [3, 3, 3, 3], "plays": []}
+
+
+@pytest.mark.parametrize(
+    ("rules", "hand", "code", "said"),
+    [
+        ({"min_table_bid": 13}, SHEET, "wrong-phase", "thrown in; but it goes on"),
+        ({"first_hand_bids_itself": True}, SHEET, "wrong-phase", "bids itself"),
+        ({"min_contract": 7}, SHEET | {"bids": [6, 7]}, "illegal-bid", "Side 0 bid 6"),
+        ({}, SHEET | {"bids": [6, None]}, "wrong-phase", "without side 1's bid"),
+        (
+            {"redeal": "no_spades"},
+            UNPLAYED | {"redeal": 1},
+            "wrong-phase",
+            "out of the seat's turn",
+        ),
+        ({}, UNPLAYED | {"totals": [60, 60]}, "wrong-score", "unfinished"),
+    ],
+)
+def test_a_hand_that_the_rules_do_not_allow(rules, hand, code, said):
+    (finding,) = verdict({"rules": rules, "hands": [hand]})["findings"]
+    assert finding["code"] == code
+    assert said in finding["detail"]
+
+
+def test_the_printed_sheet_tells_the_directors_rulings():
+    late = {"side": 1, "points": -50, "reason": "late"}
+    hand = SHEET | {"substituted": [2], "adjustments": [late], "time_called": True}
+    (judged,) = outcomes({"hands": [hand]})
+    assert [line for line in score_sheet(judged).splitlines() if line.startswith("Hand 1:")] == [
+        "Hand 1: another player took seat 2.",
+        "Hand 1: side 1 was adjusted by -50 (late).",
+        "Hand 1: time was called.",
+    ]
+
+
+def test_two_players_hold_the_cards_that_they_drew():
+    history = exported(Sitting("two_player", rules={"max_hands": 1}).play_out())
+    hand = history["hands"][0]
+    hand["cards"] = [hand["plays"][:13], hand["plays"][13:]]
+    assert findings(history) == [("misdeal", 1, None, 0), ("misdeal", 1, None, 1)]
 
 
 def test_a_missing_pass_is_not_invented():

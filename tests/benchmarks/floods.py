@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 
 from tests.benchmarks.load import connect, is_whole, percentile, request
-from tests.benchmarks.rig import Site
+from tests.benchmarks.rig import ENDLESS, Site
 from tests.benchmarks.waiting import memory
 from tests.support.servers import free_port
 
@@ -63,12 +63,19 @@ def _webhooks(site):
     return _repeat, []
 
 
+def _experts(site):
+    games = [site.api.new_game(rules=ENDLESS, seats=[{"bot": "expert"}] * 4) for _ in range(50)]
+    games[-1].wait_for("card_played")
+    return _repeat, []
+
+
 FLOODS = {
     "600 long polls of one token": _polls,
     "The same over 100 games' tokens": lambda site: _polls(site, 100),
     "A 500-hand bundle, never read": _bundles,
     "Four slow audits": _audits,
     "20 dead webhook endpoints": _webhooks,
+    "50 tables of experts": _experts,
 }
 
 

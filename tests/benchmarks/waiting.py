@@ -105,10 +105,15 @@ def push(report, rig, rounds):
 
 
 def timeouts(report, rig, rounds):
+    for bot in ("standard", "expert"):
+        report(f"Lateness of 500 timeouts, beside 50 tables of {bot} bots", _lateness(rig, bot))
+
+
+def _lateness(rig, bot):
     with ExitStack() as stack:
         site = rig.site(stack)
-        for _ in range(50):
-            site.api.new_game(rules=ENDLESS, seats=[{"bot": "standard"}] * 4)
+        tables = [site.api.new_game(rules=ENDLESS, seats=[{"bot": bot}] * 4) for _ in range(50)]
+        tables[-1].wait_for("card_played")
         for _ in range(500):
             site.api.new_game(clock={"turn_seconds": 5, "on_timeout": "forfeit"})
         lateness = """
@@ -117,5 +122,4 @@ def timeouts(report, rig, rounds):
             WHERE ended.actor = 'timeout'"""
         eventually(lambda: site.deployment.sql("SELECT count(*) FROM results") == [(500,)], 120)
         late = [seconds for (seconds,) in site.deployment.sql(lateness)]
-        figures = f"median {statistics.median(late):.2f} s, worst {max(late):.2f} s"
-        report("Lateness of 500 timeouts, beside 50 tables of bots", figures)
+        return f"median {statistics.median(late):.2f} s, worst {max(late):.2f} s"

@@ -135,6 +135,8 @@ class Deployment:
             name if name == "DATABASE_URL" else f"OVERTRICK_{name.upper()}": value
             for name, value in settings.items()
         }
+        # An instance that is killed cannot remove its own temporary files.
+        env["TMPDIR"] = self.folder
         self.instances.append(Instance(self.folder, env, f"--workers={workers}", *flags))
         return self.instances[-1]
 
