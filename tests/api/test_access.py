@@ -187,6 +187,16 @@ def test_a_revoked_or_expired_token_cannot_move_on_any_instance(api, second_inst
     assert eventually(lambda: brief.get().status == 401)
 
 
+@pytest.mark.parametrize("column", ["revoked_at", "expires_at"])
+def test_the_append_refuses_a_dead_token_of_which_no_instance_was_told(api, shared, column):
+    game = api.new_game(rules={"blind_nil": True})
+    seat = game.token(0)
+    seat.post("looks").ok()
+    shared.sql(f"UPDATE credentials SET {column} = now() WHERE game_id = %s", [game.id])
+    assert seat.post("bids", {"tricks": 3}).status == 401
+    assert game.view()["turn"] == 0
+
+
 def test_credentials_are_stored_hashed(api, shared):
     token = api.new_game().token(0).api.credential
     stored = str(shared.sql("SELECT c::text FROM credentials c"))

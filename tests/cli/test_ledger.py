@@ -81,6 +81,14 @@ def test_a_game_that_is_removed_and_renumbered_over_is_found(own, games, verify)
     assert (code, "Result 3 is missing. [missing-result]" in said) == (1, True)
 
 
+def test_check_finds_a_last_game_that_was_removed(own, games):
+    gone = f"game_id = '{games[4].id}'"
+    own.sql(f"""{AS_AN_INTRUDER} DELETE FROM events WHERE {gone}; DELETE FROM results WHERE {gone};
+        DELETE FROM players WHERE {gone}; DELETE FROM games WHERE id = '{games[4].id}';
+        UPDATE tenants SET results = 4""")
+    assert "does not end with the result that was last added" in own.run("check").stdout
+
+
 def test_only_a_saved_result_shows_an_end_that_was_cut_off(games, verify, tmp_path):
     (tmp_path / "saved").write_text(f"{games[4].get('result').ok()['jws']}\r\n\r\n")
     assert verify("--complete", "--saved", tmp_path / "saved")[0] == 0

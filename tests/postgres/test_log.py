@@ -16,7 +16,7 @@ from overtrick.postgres import games, schema
 from overtrick.shipped import shipped
 from tests.support.evidence import settled
 from tests.support.http import InProcess
-from tests.support.logs import rewind
+from tests.support.logs import AS_AN_INTRUDER, rewind
 from tests.support.proxy import in_front_of
 
 
@@ -117,3 +117,10 @@ def test_a_cache_that_is_ahead_of_a_restored_database_is_dropped(own, service):
     assert game.post("bids", {"seat": 2, "tricks": 3}).code == "not-your-turn"
     game.bid(4).post("void").ok()
     assert settled(game)["seq"] == 5
+
+
+def test_a_log_that_stops_short_of_its_row_is_damaged_and_not_served_as_it_was(own, service):
+    game = InProcess(create_app(service), own.key()).new_game().bid(1, 2)
+    own.sql(f"{AS_AN_INTRUDER} DELETE FROM events WHERE seq = 5")
+    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
+    assert (game.get().status, "damaged" in game.get().body["detail"]) == (503, True)

@@ -46,6 +46,13 @@ def test_each_notice_arrives_once_signed_and_with_public_data_only(
     assert "secret" not in api.get(endpoint["path"]).body
 
 
+def test_an_endpoint_hears_only_of_its_own_tenants_games(api, shared, subscribe, receiver):
+    endpoint = subscribe(receiver, "game.ended")
+    for caller in (api.using(shared.key()), api):
+        (game := caller.new_game()).post("void").ok()
+    assert [each["game"] for each in deliveries(api, endpoint)] == [game.id]
+
+
 def test_a_failure_is_retried_with_the_same_id(api, subscribe, receiver):
     endpoint, receiver.status = subscribe(receiver, "game.ended"), 500
     api.new_game().post("void").ok()
