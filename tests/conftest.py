@@ -1,6 +1,10 @@
+from contextlib import closing
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from overtrick.app.service import Service
+from overtrick.config import Settings
 from overtrick.embedded_postgres.server import PrivatePostgres
 from overtrick.eventlog.signing import KeyFile
 from tests.support.http import Api
@@ -61,6 +65,13 @@ def own(postgres, tmp_path):
     """A database that no other test or worker touches."""
     with Deployment(new_database(postgres), tmp_path) as deployment:
         yield deployment
+
+
+@pytest.fixture
+def service(own):
+    """In this process, and with no worker."""
+    with closing(Service(Settings(own.url, signing_key_file=own.keys.path))) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

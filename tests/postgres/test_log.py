@@ -42,13 +42,6 @@ def test_the_code_expects_the_latest_migration():
 
 
 @pytest.fixture
-def service(own):
-    running = Service(Settings(database_url=own.url, signing_key_file=own.keys.path))
-    yield running
-    running.close()
-
-
-@pytest.fixture
 def reads(monkeypatch):
     """The seqs of the events that each load of a game fetched."""
     fetched, look_up = [], games.look_up
