@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 
 from tests.benchmarks.load import connect, is_whole, percentile, request
-from tests.benchmarks.rig import ENDLESS, Site
+from tests.benchmarks.rig import Site
 from tests.benchmarks.waiting import memory
 from tests.support.servers import free_port
 
@@ -64,8 +64,7 @@ def _webhooks(site):
 
 
 def _experts(site):
-    games = [site.api.new_game(rules=ENDLESS, seats=[{"bot": "expert"}] * 4) for _ in range(50)]
-    games[-1].wait_for("card_played")
+    site.start_bots("expert", tables=50)
     return _repeat, []
 
 

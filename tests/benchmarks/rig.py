@@ -75,6 +75,10 @@ class Site:
         self.last_game = game
         return requests
 
+    def start_bots(self, bot, tables):
+        games = [self.api.new_game(rules=ENDLESS, seats=[{"bot": bot}] * 4) for _ in range(tables)]
+        games[-1].wait_for("card_played")
+
     def drive(self, tables, **options):
         return drive(self.server, tables, self.rig.postmaster, **options)
 

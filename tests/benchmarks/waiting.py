@@ -18,7 +18,7 @@ from tests.benchmarks.load import (
     request,
     spread,
 )
-from tests.benchmarks.rig import ENDLESS, Site
+from tests.benchmarks.rig import Site
 from tests.support.servers import eventually
 
 HEARTBEAT_SECONDS = 15
@@ -112,8 +112,7 @@ def timeouts(report, rig, rounds):
 def _lateness(rig, bot):
     with ExitStack() as stack:
         site = rig.site(stack)
-        tables = [site.api.new_game(rules=ENDLESS, seats=[{"bot": bot}] * 4) for _ in range(50)]
-        tables[-1].wait_for("card_played")
+        site.start_bots(bot, tables=50)
         for _ in range(500):
             site.api.new_game(clock={"turn_seconds": 5, "on_timeout": "forfeit"})
         lateness = """

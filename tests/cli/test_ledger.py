@@ -70,11 +70,17 @@ def test_a_substitute_cannot_be_left_out_to_credit_the_player_who_left(own, api,
     assert "[wrong-player]" in verify()[1]
 
 
+def remove(deployment, game):
+    gone = f"game_id = '{game.id}'"
+    deployment.sql(f"""{AS_AN_INTRUDER}
+        DELETE FROM events WHERE {gone}; DELETE FROM results WHERE {gone};
+        DELETE FROM players WHERE {gone}; DELETE FROM games WHERE id = '{game.id}';
+        UPDATE tenants SET results = results - 1""")
+
+
 def test_a_game_that_is_removed_and_renumbered_over_is_found(own, games, verify):
-    gone = f"game_id = '{games[2].id}'"
-    own.sql(f"""{AS_AN_INTRUDER} DELETE FROM events WHERE {gone}; DELETE FROM results WHERE {gone};
-        DELETE FROM players WHERE {gone}; DELETE FROM games WHERE id = '{games[2].id}';
-        UPDATE results SET position = 3 WHERE position = 5; UPDATE tenants SET results = 4""")
+    remove(own, games[2])
+    own.sql(f"{AS_AN_INTRUDER} UPDATE results SET position = 3 WHERE position = 5")
     checked = own.run("check")
     assert (checked.returncode, "[missing-result]" in checked.stdout) == (1, True)
     code, said = verify("--complete")
@@ -82,10 +88,7 @@ def test_a_game_that_is_removed_and_renumbered_over_is_found(own, games, verify)
 
 
 def test_check_finds_a_last_game_that_was_removed(own, games):
-    gone = f"game_id = '{games[4].id}'"
-    own.sql(f"""{AS_AN_INTRUDER} DELETE FROM events WHERE {gone}; DELETE FROM results WHERE {gone};
-        DELETE FROM players WHERE {gone}; DELETE FROM games WHERE id = '{games[4].id}';
-        UPDATE tenants SET results = 4""")
+    remove(own, games[4])
     assert "does not end with the result that was last added" in own.run("check").stdout
 
 

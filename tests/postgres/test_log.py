@@ -69,12 +69,16 @@ def test_a_move_on_a_warm_game_is_one_round_trip(own, postgres, monkeypatch):
         assert proxy.round_trips - before == 1
 
 
+def empty_cache(service):
+    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
+
+
 def test_a_cold_game_is_replayed_from_its_last_deal(own, service, reads):
     game = InProcess(create_app(service), own.key()).new_game(rules={"floor": None})
     game.play_out(lambda view: view["hand"] == 3 and view["turn"] == 120)
     events, move = game.events(), game.next_move(random.Random(0))
     dealt = [event["seq"] for event in events if event["type"] == "hand_dealt"][-1]
-    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
+    empty_cache(service)
     reads.clear()
     game.send(move).ok()
     assert reads == [[1, *range(dealt, len(events) + 1)]]
@@ -115,5 +119,6 @@ def test_a_cache_that_is_ahead_of_a_restored_database_is_dropped(own, service):
 def test_a_log_that_stops_short_of_its_row_is_damaged_and_not_served_as_it_was(own, service):
     game = InProcess(create_app(service), own.key()).new_game().bid(1, 2)
     own.sql(f"{AS_AN_INTRUDER} DELETE FROM events WHERE seq = 5")
-    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
-    assert (game.get().status, "damaged" in game.get().body["detail"]) == (503, True)
+    empty_cache(service)
+    reply = game.get()
+    assert (reply.status, "damaged" in reply.body["detail"]) == (503, True)

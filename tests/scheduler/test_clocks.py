@@ -1,12 +1,9 @@
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
 
 from overtrick.api.app import create_app
-from overtrick.app.service import Service
-from overtrick.config import Settings
 from overtrick.eventlog.times import parse_time
 from overtrick.postgres.group_commit import GroupCommit
 from overtrick.scheduler.moves import run_due_work
@@ -64,29 +61,26 @@ def test_a_timeout_forfeits(api):
 
 
 @pytest.mark.parametrize("winner", ["platform", "timeout"])
-def test_a_move_that_races_its_timeout_has_one_winner(own, monkeypatch, winner):
+def test_a_move_that_races_its_timeout_has_one_winner(own, service, monkeypatch, winner):
     """Both are judged on the same log, and the winner's append comes just before the other's."""
-    with closing(Service(Settings(own.url, signing_key_file=own.keys.path))) as service:
-        game = InProcess(create_app(service), own.key()).new_game(clock=clock())
-        time.sleep(1.05)
-        replies, append = [], GroupCommit.append
-        racers = {
-            "platform": lambda: replies.append(
-                game.post("bids", {"seat": 0, "tricks": 13, "turn": 0})
-            ),
-            "timeout": lambda: run_due_work(service, game.id),
-        }
+    game = InProcess(create_app(service), own.key()).new_game(clock=clock())
+    time.sleep(1.05)
+    replies, append = [], GroupCommit.append
+    racers = {
+        "platform": lambda: replies.append(game.post("bids", {"seat": 0, "tricks": 13, "turn": 0})),
+        "timeout": lambda: run_due_work(service, game.id),
+    }
 
-        def overtaken(*args):
-            monkeypatch.setattr(GroupCommit, "append", append)
-            first()
-            return append(*args)
+    def overtaken(*args):
+        monkeypatch.setattr(GroupCommit, "append", append)
+        first()
+        return append(*args)
 
-        first, (second,) = racers.pop(winner), racers.values()
-        monkeypatch.setattr(GroupCommit, "append", overtaken)
-        second()
-        assert [e["actor"] for e in game.events() if e["type"] == "bid_made"] == [winner]
-        assert [reply.code for reply in replies] == [None if winner == "platform" else "stale-turn"]
+    first, (second,) = racers.pop(winner), racers.values()
+    monkeypatch.setattr(GroupCommit, "append", overtaken)
+    second()
+    assert [e["actor"] for e in game.events() if e["type"] == "bid_made"] == [winner]
+    assert [reply.code for reply in replies] == [None if winner == "platform" else "stale-turn"]
 
 
 def test_a_paused_game_does_not_time_out(api):
