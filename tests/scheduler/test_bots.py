@@ -19,6 +19,10 @@ BOT = {"bot": "standard"}
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_table_of_bots_runs_to_its_end(api, second_instance, variant):
     options = [random_options(random.Random(seed), variant)[1] for seed in range(3)]
+    for rules in options:
+        if "min_table_bid" in rules:
+            # Up to one hand in 15 is thrown in, and a game of those alone has no card played.
+            rules["max_hands"] = 6
     seats = [[BOT] * resolve_rules(variant, rules).players for rules in options]
     games = [
         api.new_game(variant=variant, rules=r, seats=s) for r, s in zip(options, seats, strict=True)

@@ -43,8 +43,11 @@ def test_retry_after_holds_back_every_delivery(api, subscribe, receiver, status,
     assert [d["attempts"] for d in deliveries(api, endpoint)] == [0, 1]
 
 
-def test_a_dead_endpoint_is_tried_ever_more_rarely(api, subscribe, receiver):
-    endpoint, receiver.status = subscribe(receiver), 500
+def test_a_dead_endpoint_is_tried_ever_more_rarely(own, receiver):
+    # Each process has its own attempts under way, so the count is of one instance.
+    api = Api(own.serve(webhooks_allow_private="true").url, own.key())
+    added, receiver.status = api.post("/v1/webhooks", {"url": receiver.url}).ok(), 500
+    endpoint = {"path": f"/v1/webhooks/{added['id']}"}
     api.new_game(rules={"max_hands": 1}, seats=[{"bot": "standard"}] * 4).wait_for("game_ended")
     eventually(lambda: api.get(endpoint["path"]).body["paused_until"])
     assert len(receiver.received) < 20 < len(deliveries(api, endpoint))
