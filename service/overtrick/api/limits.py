@@ -1,6 +1,6 @@
 """How much of a process a caller may take: requests, turns at the processor, and memory.
 
-Tokens are counted by their seat, and everything by its tenant too, so more tokens gain nothing.
+Tokens are counted by their seat, and everything by its tenant too, which no number of tokens lifts.
 """
 
 import time
