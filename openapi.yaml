@@ -18,6 +18,7 @@ tags:
 - {name: commands, description: 'A seat''s moves, and the running of a table. Each is answered after its
     commit.'}
 - {name: tables, description: 'Tokens, results and erasure.'}
+- {name: deal_sets, description: 'Duplicate: several tables play the same deals, and are compared on each.'}
 - {name: webhooks, description: 'Endpoints, their deliveries, and their secrets.'}
 - {name: audit, description: 'Evidence of games played here, and verdicts on those played elsewhere.'}
 - {name: service, description: What anyone may read.}
@@ -93,6 +94,11 @@ paths:
         schema: {type: string, minLength: 1, maxLength: 255}
         required: false
       - in: query
+        name: deal_set
+        description: Only this deal set's games.
+        schema: {type: string, format: uuid}
+        required: false
+      - in: query
         name: since
         description: Only games created at this time or later.
         schema: {type: string, format: date-time}
@@ -141,7 +147,7 @@ paths:
       - in: path
         name: id
         required: true
-        schema: &id001 {type: string, description: The game's id.}
+        schema: &id001 {type: string, description: The id of the game or the deal set.}
       - in: query
         name: as
         description: A seat, or `all`. By default, the token's seat or a spectator.
@@ -324,6 +330,37 @@ paths:
       summary: Read the score sheet, with each line's reason
       tags: [games]
       operationId: get_scores
+  /v1/games/{id}/suggestion:
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: query
+        name: as
+        description: A seat, or `all`. By default, the token's seat or a spectator.
+        schema: {type: string, pattern: '^([0-3]|all)$'}
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Suggestion'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '410': {$ref: '#/components/responses/Problem410'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Ask what `standard` would do, from the view of the seat to act
+      tags: [games]
+      operationId: get_suggestion
+      description: The game must have `suggestions`. Needs that seat's token, or the scope `play`.
   /v1/games/{id}/events:
     get:
       parameters:
@@ -428,7 +465,8 @@ paths:
       responses:
         '200':
           description: Each event is a message whose `id` is the seq, `event` the type, and `data` an
-            `Event`. With `view`, a message `game` has no `id`, and a `Game` as its `data`. Comments are
+            `Event`. With `view`, a message `game` has no `id`, and a `Game` as its `data`. One comes
+            after each batch of events, and after each `hand_scored` once it has caught up. Comments are
             heartbeats.
           content:
             text/event-stream:
@@ -817,7 +855,7 @@ paths:
         description: The same key and request gives the first success again. Bare or quoted.
         schema: {type: string, minLength: 1, maxLength: 255}
       operationId: start_game
-      description: Needs the scope `games`.
+      description: Needs the scope `games`, or the token of the game's `host_seat`.
   /v1/games/{id}/pause:
     post:
       responses:
@@ -1187,6 +1225,7 @@ paths:
         '403': {$ref: '#/components/responses/Problem403'}
         '404': {$ref: '#/components/responses/Problem404'}
         '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
         '410': {$ref: '#/components/responses/Problem410'}
         '413': {$ref: '#/components/responses/Problem413'}
         '415': {$ref: '#/components/responses/Problem415'}
@@ -1386,6 +1425,236 @@ paths:
         name: player
         required: true
         schema: {type: string, minLength: 1, maxLength: 255}
+  /v1/deal-sets:
+    post:
+      responses:
+        '200':
+          description: The same request, with this `external_ref`, made the set before.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSet'}
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSet'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NewDealSet'}
+            example: {boards: 8, entropy_source: 'The six main numbers of Saturday''s draw, rising, with
+                single spaces', external_ref: spring-pairs}
+      summary: Create a deal set
+      tags: [deal_sets]
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: create_deal_set
+      description: Publish its `commitment` and its `entropy_source` before that value can be known. Needs
+        an API key with the scope `games`.
+    get:
+      parameters:
+      - in: query
+        name: order
+        description: Which come first; `oldest` if left out.
+        schema:
+          type: string
+          enum: [oldest, newest]
+        required: false
+      - in: query
+        name: after
+        description: The last page's `next`.
+        schema: {type: string, pattern: '^[0-9]{0,18}$'}
+        required: false
+      - in: query
+        name: limit
+        description: The most to return.
+        schema: {type: integer, default: 50, minimum: 1, maximum: 1000}
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSetPage'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: List the tenant's deal sets
+      tags: [deal_sets]
+      operationId: list_deal_sets
+      description: Needs an API key with the scope `games` or `play` or `audit`.
+  /v1/deal-sets/{id}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSet'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read a deal set
+      tags: [deal_sets]
+      operationId: get_deal_set
+      description: Any key may, and so may a token of one of its games.
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+  /v1/deal-sets/{id}/entropy:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSet'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PublicValue'}
+            example: {value: 4 11 23 31 38 42}
+      summary: Add the public value that the set's `entropy_source` names, once
+      tags: [deal_sets]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: add_deal_set_entropy
+      description: Needs an API key with the scope `games`.
+  /v1/deal-sets/{id}/close:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DealSet'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '409': {$ref: '#/components/responses/Problem409'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Closing'}
+            example:
+              leave_out: []
+      summary: Close a deal set, which reveals its secret and signs it
+      tags: [deal_sets]
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - name: Idempotency-Key
+        in: header
+        description: The same key and request gives the first success again. Bare or quoted.
+        schema: {type: string, minLength: 1, maxLength: 255}
+      operationId: close_deal_set
+      description: All of its games must have ended. Needs an API key with the scope `games`.
+  /v1/deal-sets/{id}/standings:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Standings'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read the standings
+      tags: [deal_sets]
+      operationId: get_standings
+      description: Any key may. Its games' tokens may once the set is closed. Until then, keep them from
+        players.
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+  /v1/deal-sets/{id}/boards/{board}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Board'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Read what each table bid and scored on one board
+      tags: [deal_sets]
+      operationId: get_board
+      description: Any key may. Its games' tokens may once the set is closed. Until then, keep it from
+        players.
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: *id001
+      - in: path
+        name: board
+        required: true
+        schema: {type: integer, minimum: 1}
   /v1/webhooks:
     post:
       responses:
@@ -1727,6 +1996,11 @@ paths:
         description: Only games with this player.
         schema: {type: string, minLength: 1, maxLength: 255}
         required: false
+      - in: query
+        name: deal_set
+        description: Only this deal set's games.
+        schema: {type: string, format: uuid}
+        required: false
       responses:
         '200':
           description: A `Bundle` on each line.
@@ -1885,9 +2159,71 @@ paths:
                 bids: [4, 0, 3, 5]
                 plays: [4H, 9H, KH, 2H]
       operationId: audit
-      description: The body is JSON, text, CSV or PTN, perhaps in gzip. The answer is 200 whether or not
-        the play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored. Needs
-        an API key with the scope `audit`.
+      description: The body is JSON, text, PTN or a score sheet, perhaps in gzip. The answer is 200 whether
+        or not the play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
+        Needs an API key with the scope `audit`.
+  /v1/audits/all:
+    post:
+      parameters:
+      - in: query
+        name: variant
+        description: For a file that names none.
+        schema: {type: string, minLength: 1, maxLength: 255}
+        required: false
+      - in: query
+        name: rule
+        description: As `name=value`, for a file that does not state it.
+        schema:
+          type: array
+          maxItems: 64
+          items: {type: string, minLength: 1, maxLength: 255}
+        required: false
+        explode: true
+        style: form
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/AuditedFile'}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '401': {$ref: '#/components/responses/Problem401'}
+        '403': {$ref: '#/components/responses/Problem403'}
+        '408': {$ref: '#/components/responses/Problem408'}
+        '413': {$ref: '#/components/responses/Problem413'}
+        '415': {$ref: '#/components/responses/Problem415'}
+        '422': {$ref: '#/components/responses/Problem422'}
+        '429': {$ref: '#/components/responses/Problem429'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      summary: Referee each of up to 1,000 games in a file or a workbook
+      tags: [audit]
+      requestBody:
+        description: Its form is told by its content, whatever its Content-Type.
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+            example: 'variant: partnership
+
+
+              hand 1
+
+              dealer: 3
+
+              bids: 4 nil 3 5
+
+              tricks won: 5 0 4 4
+
+              '
+          application/json:
+            schema: {$ref: '#/components/schemas/History'}
+            example:
+              hands:
+              - dealer: 3
+                bids: [4, 0, 3, 5]
+                plays: [4H, 9H, KH, 2H]
+      operationId: audit_all
+      description: It takes what `overtrick audit` takes. A game that cannot be read gets an `error`,
+        and the others still get their verdicts. Nothing is stored. Needs an API key with the scope `audit`.
   /v1/scores:
     post:
       responses:
@@ -2077,7 +2413,28 @@ paths:
       - in: path
         name: file
         required: true
-        schema: {type: string}
+        schema: &id005 {type: string}
+  /assets/client/{file}:
+    get:
+      summary: Read a module of the JavaScript client, which begins at `index.js`
+      tags: [service]
+      responses:
+        '200':
+          description: OK
+          content:
+            text/javascript:
+              schema: {type: string}
+        '304': {description: Not changed since the `If-None-Match` that was sent.}
+        '400': {$ref: '#/components/responses/Problem400'}
+        '404': {$ref: '#/components/responses/Problem404'}
+        '503': {$ref: '#/components/responses/Problem503'}
+      operationId: get_client_module
+      security: []
+      parameters:
+      - in: path
+        name: file
+        required: true
+        schema: *id005
 webhooks:
   game.ended:
     post:
@@ -2191,8 +2548,9 @@ components:
         trump_first_trick: {type: boolean, description: A spade may be played on the first trick.}
         set_scoring:
           type: string
-          enum: [minus_bid, zero]
-          description: 'What a set contract scores: minus 10 a trick bid, or zero.'
+          enum: [minus_bid, zero, per_trick_short]
+          description: 'What a set contract scores. minus_bid: minus 10 a trick bid. per_trick_short:
+            minus 10 for each trick that it is short. zero: nothing.'
         ten_for_200: {type: boolean, description: A made contract of 10 or more scores 200.}
         first_hand_bids_itself: {type: boolean, description: 'Hand 1 has no bidding: 10 a trick taken,
             and no bags.'}
@@ -2201,7 +2559,8 @@ components:
           type: string
           enum: [seat, side]
           description: 'side: the first partner''s number is a hint, and the second''s is the contract.
-            Nothing is a nil. Needs partnerships and free bidding, and no blind nil.'
+            Nothing is a nil, except with side_nil. Needs partnerships and free bidding, and no blind
+            nil.'
         top_trumps:
           type: [array, 'null']
           description: The cards that rank above the ace of spades, highest first. A joker is in the deck
@@ -2251,6 +2610,29 @@ components:
           description: When a seat may have the hand thrown in, on its turn to bid. Faces are cards above
             a ten.
         claims: {type: boolean, description: The seat on lead may claim the remaining tricks.}
+        side_nil: {type: boolean, description: 'With bids by side, either partner may say 0 for nil, and
+            the other''s number is then the contract. Not with blind bids.'}
+        first_bidder:
+          type: string
+          enum: [left_of_dealer, dealer]
+          description: Who bids first. The first lead and the draw do not change.
+        table_total:
+          type: string
+          enum: [any, not_all, at_most_all]
+          description: 'not_all: the contracts may not add up to the number of tricks. at_most_all: they
+            may not add up to more. Both need free bidding.'
+        max_sets_in_a_row:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: A side is out when it is set in this many hands running.
+        spread:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: The game ends when a side leads every other by this much.
+        lowest_club_first: {type: boolean, description: 'In the first trick, a seat that holds a club
+            must play its lowest. Needs the first lead two_of_clubs.'}
       required: [bag_limit, bag_overflow, bag_penalty, bag_points, bidding, blind_deficit, blind_nil,
         blind_nil_pass, blind_nil_points, boston_wins, break_spades, deck, failed_nil_tricks, first_hand_bids_itself,
         first_lead, floor, max_contract, max_hands, min_contract, nil_pass, nil_points, partnerships,
@@ -2278,6 +2660,7 @@ components:
         max_timeouts:
           type: [integer, 'null']
           description: A seat's nth timeout forfeits.
+        between_hands_seconds: {type: integer}
       required: [bank_seconds, on_timeout, turn_seconds]
       additionalProperties: true
     SeatsMay:
@@ -2286,6 +2669,23 @@ components:
         hand_over: {type: boolean}
         take_back: {type: boolean}
         forfeit: {type: boolean}
+      additionalProperties: true
+    DealSetLink:
+      type: object
+      properties:
+        id: {type: string}
+        entries:
+          type: array
+          description: By side; null for one that is only there to be compared with.
+          items:
+            type: [integer, 'null']
+        first_board: {type: integer, description: The game's hand 1.}
+        boards: {type: integer}
+        commitment: {type: string, description: The set's.}
+        entropy:
+          type: [string, 'null']
+          description: SHA-256 of the set's public value.
+      required: [boards, commitment, entries, entropy, first_board, id]
       additionalProperties: true
     GameCreatedData:
       type: object
@@ -2326,6 +2726,17 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/SeatsMay'}
           - {type: 'null'}
+        sets_in_a_row:
+          type: array
+          description: By side, under `max_sets_in_a_row`.
+          items: {type: integer}
+        deal_set:
+          anyOf:
+          - {$ref: '#/components/schemas/DealSetLink'}
+          - {type: 'null'}
+        suggestions: {type: boolean}
+        host_seat:
+          type: [integer, 'null']
       required: [bags, bot_pace_ms, bots, clock, commitment, dealer, deals, revision, rules, scores, scripted,
         variant]
       additionalProperties: true
@@ -2333,15 +2744,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [game_created]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/GameCreatedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     EntropyAddedData:
@@ -2355,15 +2766,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [entropy_added]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/EntropyAddedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     GameStartedData:
@@ -2374,15 +2785,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [game_started]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/GameStartedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     HandDealtData:
@@ -2437,21 +2848,25 @@ components:
           description: By seat, under `max_timeouts`.
           items: {type: integer}
         time_called: {type: boolean}
+        sets_in_a_row:
+          type: array
+          description: By side, under `max_sets_in_a_row`.
+          items: {type: integer}
       required: [bags, banks_ms, bots, cards, dealer, entropy, hand, scores, stock, turn, withheld]
       additionalProperties: true
     HandDealtEvent:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [hand_dealt]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/HandDealtData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     CardDrawnData:
@@ -2473,15 +2888,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [card_drawn]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/CardDrawnData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     CardsSeenData:
@@ -2498,15 +2913,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [cards_seen]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/CardsSeenData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     BidMadeData:
@@ -2521,15 +2936,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [bid_made]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/BidMadeData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     CardsPassedData:
@@ -2547,15 +2962,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [cards_passed]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/CardsPassedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     CardPlayedData:
@@ -2569,15 +2984,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [card_played]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/CardPlayedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     TricksClaimedData:
@@ -2590,15 +3005,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [tricks_claimed]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/TricksClaimedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     HandThrownInData:
@@ -2614,15 +3029,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [hand_thrown_in]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/HandThrownInData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     TrickWonData:
@@ -2636,15 +3051,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [trick_won]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/TrickWonData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     ScoreLine:
@@ -2674,6 +3089,9 @@ components:
         sets:
           type: [integer, 'null']
           description: Under `max_sets`, the count so far.
+        sets_in_a_row:
+          type: [integer, 'null']
+          description: Under `max_sets_in_a_row`.
       required: [bags, contract, lines, points, side, total, tricks]
       additionalProperties: true
     HandScoredData:
@@ -2689,15 +3107,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [hand_scored]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/HandScoredData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     ControllerChangedData:
@@ -2712,15 +3130,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [controller_changed]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/ControllerChangedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     PlayerChangedData:
@@ -2733,15 +3151,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [player_changed]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/PlayerChangedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     TimeCalledData:
@@ -2754,15 +3172,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [time_called]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/TimeCalledData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     ScoreAdjustedData:
@@ -2778,15 +3196,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [score_adjusted]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/ScoreAdjustedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     GamePausedData:
@@ -2797,15 +3215,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [game_paused]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/GamePausedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     GameResumedData:
@@ -2816,22 +3234,22 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [game_resumed]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/GameResumedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     GameEndedData:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`, `sets`, `time`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`, `spread`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if voided or expired.
@@ -2848,15 +3266,15 @@ components:
       type: object
       properties:
         seq: {type: integer}
-        at: {type: string, format: date-time}
-        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
-            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
         type:
           type: string
           enum: [game_ended]
+        at: {type: string, format: date-time}
+        actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
+            `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
         data: {$ref: '#/components/schemas/GameEndedData'}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, hash, seq, type]
       additionalProperties: true
     Event:
@@ -2900,14 +3318,8 @@ components:
         type: {type: string, description: A fixed URI for each code.}
         title: {type: string}
         status: {type: integer}
-        code: {type: string, description: 'One of `malformed-json`, `malformed-request`, `unauthorized`,
-            `forbidden`, `not-found`, `method-not-allowed`, `request-timeout`, `game-not-active`, `stale-turn`,
-            `wrong-phase`, `not-your-turn`, `illegal-claim`, `illegal-redeal`, `must-look`, `illegal-bid`,
-            `illegal-pass`, `card-not-held`, `must-lead-club`, `must-follow-suit`, `spades-not-broken`,
-            `no-trump-first-trick`, `external-ref-taken`, `game-not-ended`, `log-rewound`, `limit-reached`,
-            `archived`, `body-too-large`, `unsupported-media-type`, `invalid-request`, `idempotency-key-reused`,
-            `rate-limited`, `too-many-waiters`, `internal-error`, `unavailable`; later releases may add
-            more.'}
+        code: {type: string, description: Each error's answer lists its codes; later releases may add
+            more.}
         detail: {type: string, description: Fit to show to a player.}
         errors:
           type: object
@@ -2918,6 +3330,7 @@ components:
         line:
           type: [integer, 'null']
           description: Where an audited file cannot be read.
+        file: {type: string, description: The archive that holds the game.}
       required: [code, detail, status, title, type]
       additionalProperties: true
     SignedPlayer:
@@ -2948,14 +3361,27 @@ components:
         moves: {description: By who made them., $ref: '#/components/schemas/MoveCounts'}
       required: [moves, players]
       additionalProperties: true
+    DealSetTable:
+      type: object
+      properties:
+        id: {type: string}
+        entries:
+          type: array
+          description: By side; null for one that is only there to be compared with.
+          items:
+            type: [integer, 'null']
+        first_board: {type: integer, description: The game's hand 1.}
+        boards: {type: integer}
+      required: [boards, entries, first_board, id]
+      additionalProperties: true
     Result:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`, `sets`, `time`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`, `spread`; later releases may add more.'}
         winners:
           type: array
-          description: Sides. Empty if voided or expired.
+          description: Sides. Empty if the game was voided or expired.
           items: {type: integer}
         scores:
           type: array
@@ -2970,11 +3396,6 @@ components:
         ended_at: {type: string, format: date-time}
         seq: {type: integer}
         hash: {type: string}
-        position: {type: integer, description: In the ledger. Older results lack this and the next two.}
-        previous: {type: string, description: The ledger's hash before this result.}
-        seats:
-          type: array
-          items: {$ref: '#/components/schemas/SignedSeat'}
         jws: {type: string, description: 'The other fields, signed with ES256; but not `players`, so it
             can be erased.'}
         external_ref:
@@ -2984,6 +3405,12 @@ components:
           description: By seat, at the end.
           items:
             type: [string, 'null']
+        position: {type: integer, description: In the ledger. Older results lack this and the next two.}
+        previous: {type: string, description: The ledger's hash before this result.}
+        seats:
+          type: array
+          items: {$ref: '#/components/schemas/SignedSeat'}
+        deal_set: {description: For a table of a deal set., $ref: '#/components/schemas/DealSetTable'}
       required: [commitment, ended_at, external_ref, forfeited_seat, game, hash, jws, players, reason,
         scores, scripted, seq, tenant, winners]
       additionalProperties: true
@@ -3000,14 +3427,14 @@ components:
     HandScoredNotice:
       type: object
       properties:
-        hand: {type: integer}
-        sides:
-          type: array
-          items: {$ref: '#/components/schemas/SideScore'}
         game: {type: string}
         external_ref:
           type: [string, 'null']
         seq: {type: integer}
+        hand: {type: integer}
+        sides:
+          type: array
+          items: {$ref: '#/components/schemas/SideScore'}
         bids:
           type: array
           description: By seat.
@@ -3043,14 +3470,14 @@ components:
         turn: {type: integer}
         hand: {type: integer}
         phase: {type: string}
+        deadline:
+          type: [string, 'null']
+          format: date-time
         seat: {type: integer}
         player:
           type: [string, 'null']
         bot:
           type: [string, 'null']
-        deadline:
-          type: [string, 'null']
-          format: date-time
       required: [bot, deadline, external_ref, game, hand, phase, player, seat, seq, turn]
       additionalProperties: true
     TurnStartedWebhook:
@@ -3137,8 +3564,9 @@ components:
         trump_first_trick: {type: boolean, description: A spade may be played on the first trick.}
         set_scoring:
           type: string
-          enum: [minus_bid, zero]
-          description: 'What a set contract scores: minus 10 a trick bid, or zero.'
+          enum: [minus_bid, zero, per_trick_short]
+          description: 'What a set contract scores. minus_bid: minus 10 a trick bid. per_trick_short:
+            minus 10 for each trick that it is short. zero: nothing.'
         ten_for_200: {type: boolean, description: A made contract of 10 or more scores 200.}
         first_hand_bids_itself: {type: boolean, description: 'Hand 1 has no bidding: 10 a trick taken,
             and no bags.'}
@@ -3147,7 +3575,8 @@ components:
           type: string
           enum: [seat, side]
           description: 'side: the first partner''s number is a hint, and the second''s is the contract.
-            Nothing is a nil. Needs partnerships and free bidding, and no blind nil.'
+            Nothing is a nil, except with side_nil. Needs partnerships and free bidding, and no blind
+            nil.'
         top_trumps:
           type: [array, 'null']
           description: The cards that rank above the ace of spades, highest first. A joker is in the deck
@@ -3197,6 +3626,29 @@ components:
           description: When a seat may have the hand thrown in, on its turn to bid. Faces are cards above
             a ten.
         claims: {type: boolean, description: The seat on lead may claim the remaining tricks.}
+        side_nil: {type: boolean, description: 'With bids by side, either partner may say 0 for nil, and
+            the other''s number is then the contract. Not with blind bids.'}
+        first_bidder:
+          type: string
+          enum: [left_of_dealer, dealer]
+          description: Who bids first. The first lead and the draw do not change.
+        table_total:
+          type: string
+          enum: [any, not_all, at_most_all]
+          description: 'not_all: the contracts may not add up to the number of tricks. at_most_all: they
+            may not add up to more. Both need free bidding.'
+        max_sets_in_a_row:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: A side is out when it is set in this many hands running.
+        spread:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 1000000
+          description: The game ends when a side leads every other by this much.
+        lowest_club_first: {type: boolean, description: 'In the first trick, a seat that holds a club
+            must play its lowest. Needs the first lead two_of_clubs.'}
       additionalProperties: false
     NewSeat:
       type: object
@@ -3208,7 +3660,7 @@ components:
           description: Your id for the player. It can be erased later.
         bot:
           type: [string, 'null']
-          enum: [standard, expert, null]
+          enum: [standard, expert, beginner, null]
           description: The bot that plays the seat; null for its player.
       additionalProperties: false
     ScriptedDeal:
@@ -3244,6 +3696,8 @@ components:
           minimum: 1
           maximum: 1000000
           description: A seat's nth timeout forfeits.
+        between_hands_seconds: {type: integer, minimum: 0, maximum: 86400, description: 'More time for
+            the first turn of each later hand, to read the score.'}
       required: [turn_seconds]
       additionalProperties: false
     NewSeatsMay:
@@ -3252,6 +3706,23 @@ components:
         hand_over: {type: boolean, description: Give its seat to a bot.}
         take_back: {type: boolean, description: Take its seat back from a bot.}
         forfeit: {type: boolean}
+      additionalProperties: false
+    NewTable:
+      type: object
+      properties:
+        id: {type: string, format: uuid, description: The deal set's.}
+        entries:
+          type: array
+          description: 'By side: your number for each competitor, or null for a side that is only compared
+            with.'
+          maxItems: 4
+          items:
+            type: [integer, 'null']
+            minimum: 0
+            maximum: 2147483647
+        first_board: {type: integer, minimum: 1, maximum: 500, description: 1 if left out.}
+        boards: {type: integer, minimum: 1, maximum: 500, description: 'Those that remain, if left out.'}
+      required: [entries, id]
       additionalProperties: false
     NewGame:
       type: object
@@ -3274,6 +3745,11 @@ components:
         sets:
           type: array
           description: Sets so far, by side, under `max_sets`.
+          maxItems: 4
+          items: {type: integer, minimum: 0}
+        sets_in_a_row:
+          type: array
+          description: The same, under `max_sets_in_a_row`.
           maxItems: 4
           items: {type: integer, minimum: 0}
         external_ref:
@@ -3302,6 +3778,17 @@ components:
             each move.}
         seats_may: {description: 'What a seat''s token may do; all, if left out.', $ref: '#/components/schemas/NewSeatsMay'}
         start: {type: boolean, description: 'False: wait for entropy and `start`.'}
+        host_seat:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 3
+          description: A seat whose token may send `start`.
+        suggestions: {type: boolean, description: Lets the seat to act ask for `standard`'s move.}
+        deal_set:
+          description: Makes it a table of a deal set. Needs `play`.
+          anyOf:
+          - {$ref: '#/components/schemas/NewTable'}
+          - {type: 'null'}
       additionalProperties: false
     Clock:
       type: object
@@ -3313,6 +3800,7 @@ components:
         max_timeouts:
           type: [integer, 'null']
           description: A seat's nth timeout forfeits.
+        between_hands_seconds: {type: integer, description: Added to the first turn of each later hand.}
         banks_ms:
           type: array
           description: By seat, the bank left as of the last event.
@@ -3321,7 +3809,7 @@ components:
           type: array
           description: By seat, under `max_timeouts`.
           items: {type: integer}
-      required: [bank_seconds, banks_ms, on_timeout, turn_seconds]
+      required: [bank_seconds, banks_ms, between_hands_seconds, on_timeout, turn_seconds]
       additionalProperties: true
     Seat:
       type: object
@@ -3343,7 +3831,6 @@ components:
         cards:
           type: [array, 'null']
           description: Null unless the viewer may see them.
-          maxItems: 54
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
       required: [bid, blind, bot, cards, cards_left, hint, player, seat, side, tricks, withheld]
       additionalProperties: true
@@ -3359,10 +3846,14 @@ components:
         contract:
           type: [integer, 'null']
           description: Null until all its seats have bid.
+        counted_tricks: {type: integer, description: Its tricks in this hand that count toward its contract.}
         sets:
           type: [integer, 'null']
           description: Null unless the game has `max_sets`.
-      required: [bags, contract, score, seats, sets, side]
+        sets_in_a_row:
+          type: [integer, 'null']
+          description: Null unless the game has `max_sets_in_a_row`.
+      required: [bags, contract, counted_tricks, score, seats, sets, sets_in_a_row, side]
       additionalProperties: true
     Play:
       type: object
@@ -3392,7 +3883,6 @@ components:
           items: {type: integer}
         cards:
           type: array
-          maxItems: 54
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         draw: {type: boolean}
         look: {type: boolean}
@@ -3421,7 +3911,7 @@ components:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`, `sets`, `time`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`, `spread`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if the game was voided or expired.
@@ -3438,18 +3928,39 @@ components:
         id: {type: string}
         external_ref:
           type: [string, 'null']
-        status:
-          type: string
-          enum: [waiting, active, paused, ended]
-        variant: {type: string, description: 'One of `partnership`, `solo`, `whiz`, `mirror`, `suicide`,
-            `two_player`, `three_player`; later releases may add more.'}
-        rules: {$ref: '#/components/schemas/Rules'}
-        scripted: {type: boolean}
         commitment: {type: string, description: 'SHA-256 of the game''s secret, in hex.'}
         seq: {type: integer, description: The last event.}
         hash: {type: string, description: 'The last event''s hash, in hex.'}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, description: The last event's time., format: date-time}
+        deadline:
+          type: [string, 'null']
+          description: When the seat to act runs out of time, bank included.
+          format: date-time
+        clock:
+          anyOf:
+          - {$ref: '#/components/schemas/Clock'}
+          - {type: 'null'}
+        seats_may: {$ref: '#/components/schemas/SeatsMay'}
+        suggestions: {type: boolean, description: Whether the seat to act may ask for a suggestion.}
+        host_seat:
+          type: [integer, 'null']
+          description: The seat whose token may start the game.
+        status:
+          type: string
+          enum: [waiting, active, paused, ended]
+        variant: {type: string, description: 'The name of a preset, as `GET /v1/variants` lists them.'}
+        rules: {$ref: '#/components/schemas/Rules'}
+        trumps:
+          type: array
+          description: All that count as spades, highest first.
+          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        scripted: {type: boolean}
+        deal_set:
+          description: Null unless it is a table of a deal set.
+          anyOf:
+          - {$ref: '#/components/schemas/DealSetTable'}
+          - {type: 'null'}
         turn: {type: integer, description: 'Draws, bids, passes, plays, claims and redeals so far.'}
         hand:
           type: [integer, 'null']
@@ -3460,15 +3971,6 @@ components:
           description: One of `drawing`, `bidding`, `passing`, `playing`; later releases may add more.
         to_act:
           type: [integer, 'null']
-        deadline:
-          type: [string, 'null']
-          description: When the seat to act runs out of time, bank included.
-          format: date-time
-        clock:
-          anyOf:
-          - {$ref: '#/components/schemas/Clock'}
-          - {type: 'null'}
-        seats_may: {$ref: '#/components/schemas/SeatsMay'}
         time_called: {type: boolean}
         spades_broken: {type: boolean}
         seats:
@@ -3494,9 +3996,9 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Outcome'}
           - {type: 'null'}
-      required: [clock, commitment, created_at, deadline, dealer, external_ref, hand, hash, id, last_trick,
-        phase, result, rules, scripted, seats, seats_may, seq, sides, spades_broken, status, time_called,
-        to_act, trick, turn, updated_at, variant, you]
+      required: [clock, commitment, created_at, deadline, deal_set, dealer, external_ref, hand, hash,
+        host_seat, id, last_trick, phase, result, rules, scripted, seats, seats_may, seq, sides, spades_broken,
+        status, suggestions, time_called, to_act, trick, trumps, turn, updated_at, variant, you]
       additionalProperties: true
     GamePage:
       type: object
@@ -3504,13 +4006,13 @@ components:
         games:
           type: array
           items: {$ref: '#/components/schemas/Game'}
+        next:
+          type: [string, 'null']
+          description: Pass it as `after` for the next page; null on the last.
         unreadable:
           type: array
           description: Ids of games left out, as damaged or from a later release.
           items: {type: string}
-        next:
-          type: [string, 'null']
-          description: Pass it as `after` for the next page; null on the last.
       required: [games, next]
       additionalProperties: true
     Passed:
@@ -3543,7 +4045,6 @@ components:
           description: By seat, as dealt or drawn; null where hidden.
           items:
             type: [array, 'null']
-            maxItems: 54
             items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         bids:
           type: array
@@ -3590,42 +4091,42 @@ components:
           items: {$ref: '#/components/schemas/Trick'}
       required: [tricks]
       additionalProperties: true
+    TimeCall:
+      type: object
+      properties:
+        hand: {type: integer}
+        seq: {type: integer}
+        finish_hand: {type: boolean}
+      required: [finish_hand, hand, seq]
+      additionalProperties: true
     ThrownIn:
       type: object
       properties:
         hand: {type: integer}
+        seq: {type: integer}
         seat:
           type: [integer, 'null']
           description: Who called it; null if the bids were too low.
-        seq: {type: integer}
       required: [hand, seat, seq]
       additionalProperties: true
     Adjustment:
       type: object
       properties:
+        hand: {type: integer}
+        seq: {type: integer}
         side: {type: integer}
         points: {type: integer}
         reason: {type: string, description: 'One of `late`, `slow_play`, `table_talk`, `renege`, `correction`,
             `other`; later releases may add more.'}
-        hand: {type: integer}
-        seq: {type: integer}
       required: [hand, points, reason, seq, side]
       additionalProperties: true
     Substitution:
       type: object
       properties:
+        hand: {type: integer}
+        seq: {type: integer}
         seat: {type: integer}
-        hand: {type: integer}
-        seq: {type: integer}
       required: [hand, seat, seq]
-      additionalProperties: true
-    TimeCall:
-      type: object
-      properties:
-        finish_hand: {type: boolean}
-        hand: {type: integer}
-        seq: {type: integer}
-      required: [finish_hand, hand, seq]
       additionalProperties: true
     Scores:
       type: object
@@ -3634,6 +4135,10 @@ components:
           type: array
           description: Those that were scored.
           items: {$ref: '#/components/schemas/HandScore'}
+        time_called:
+          anyOf:
+          - {$ref: '#/components/schemas/TimeCall'}
+          - {type: 'null'}
         thrown_in:
           type: array
           items: {$ref: '#/components/schemas/ThrownIn'}
@@ -3644,10 +4149,6 @@ components:
         substitutions:
           type: array
           items: {$ref: '#/components/schemas/Substitution'}
-        time_called:
-          anyOf:
-          - {$ref: '#/components/schemas/TimeCall'}
-          - {type: 'null'}
         totals:
           type: array
           description: Totals, by side.
@@ -3657,6 +4158,24 @@ components:
           description: Bags, by side.
           items: {type: integer}
       required: [adjustments, bags, hands, substitutions, thrown_in, time_called, totals]
+      additionalProperties: true
+    SuggestedBody:
+      type: object
+      properties:
+        card: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        cards:
+          type: array
+          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        tricks: {type: integer}
+        blind: {type: boolean}
+        keep: {type: boolean}
+      additionalProperties: true
+    Suggestion:
+      type: object
+      properties:
+        command: {type: string, description: 'The last part of the move''s route, such as `plays`.'}
+        body: {$ref: '#/components/schemas/SuggestedBody'}
+      required: [body, command]
       additionalProperties: true
     EventPage:
       type: object
@@ -3769,7 +4288,7 @@ components:
       properties:
         bot:
           type: [string, 'null']
-          enum: [standard, expert, null]
+          enum: [standard, expert, beginner, null]
           description: The bot that plays the seat; null for its player.
       required: [bot]
       additionalProperties: false
@@ -3844,6 +4363,174 @@ components:
           items: {$ref: '#/components/schemas/Result'}
         next: {type: string, description: Pass it as `after`. On an empty page it stays where it was.}
       required: [next, results]
+      additionalProperties: true
+    NewDealSet:
+      type: object
+      properties:
+        variant:
+          type: string
+          enum: [partnership, solo, whiz, mirror, suicide, two_player, three_player]
+          description: A preset of options; `partnership` if left out.
+        rules: {description: Options that differ from the variant's., $ref: '#/components/schemas/RuleOverrides'}
+        boards: {type: integer, minimum: 1, maximum: 500, description: How many deals.}
+        min_boards: {type: integer, minimum: 1, maximum: 500, description: An entry with fewer is not
+            ranked.}
+        entropy_source:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 1024
+          description: Which public value will be mixed in, and exactly how it will be written.
+        external_ref:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 255
+          description: Your reference, unique among your deal sets. No personal data.
+      required: [boards]
+      additionalProperties: false
+    DealSet:
+      type: object
+      properties:
+        id: {type: string}
+        status:
+          type: string
+          enum: [open, closed]
+        external_ref:
+          type: [string, 'null']
+        boards: {type: integer}
+        min_boards: {type: integer, description: An entry with fewer boards is not ranked.}
+        variant: {type: string}
+        rules: {$ref: '#/components/schemas/Rules'}
+        commitment: {type: string, description: 'SHA-256 of the set''s secret, in hex.'}
+        entropy_source:
+          type: [string, 'null']
+          description: Which public value will be mixed in, in words.
+        entropy:
+          type: [string, 'null']
+          description: That value, once it has been added.
+        games: {type: integer, description: How many tables it has.}
+        created_at: {type: string, format: date-time}
+        closed_at:
+          type: [string, 'null']
+          format: date-time
+        left_out:
+          type: array
+          description: The ids of the games that count for nobody.
+          items: {type: string}
+        secret:
+          type: [string, 'null']
+          description: In hex. Null until the set is closed.
+        jws:
+          type: [string, 'null']
+          description: The set's signature. Null until it is closed.
+      required: [boards, closed_at, commitment, created_at, entropy, entropy_source, external_ref, games,
+        id, jws, left_out, min_boards, rules, secret, status, variant]
+      additionalProperties: true
+    DealSetPage:
+      type: object
+      properties:
+        deal_sets:
+          type: array
+          items: {$ref: '#/components/schemas/DealSet'}
+        next:
+          type: [string, 'null']
+          description: Pass it as `after` for the next page; null on the last.
+      required: [deal_sets, next]
+      additionalProperties: true
+    PublicValue:
+      type: object
+      properties:
+        value: {type: string, minLength: 1, maxLength: 1024, description: Written exactly as the set's
+            `entropy_source` says.}
+      required: [value]
+      additionalProperties: false
+    Closing:
+      type: object
+      properties:
+        leave_out:
+          type: array
+          description: Games that are to count for nobody.
+          maxItems: 100
+          items: {type: string, format: uuid}
+      additionalProperties: false
+    EntryStanding:
+      type: object
+      properties:
+        entry: {type: integer}
+        players:
+          type: array
+          description: All who sat for it. They change no figure.
+          items: {type: string}
+        boards: {type: integer, description: Those that it finished or forfeited.}
+        matchpoints: {type: integer}
+        possible: {type: integer}
+        net: {type: integer, description: 'Its points less the best of the other sides'', over its boards.'}
+        bot_moves: {type: integer, description: Those that a bot or a timeout made for it.}
+        rank:
+          type: [integer, 'null']
+          description: Null if nothing was possible, or with too few boards.
+      required: [boards, bot_moves, entry, matchpoints, net, players, possible, rank]
+      additionalProperties: true
+    Remark:
+      type: object
+      properties:
+        game: {type: string}
+        what: {type: string, description: '`left_out`, `substitute`, or the reason for an early end, such
+            as `forfeit`; later releases may add more.'}
+      required: [game, what]
+      additionalProperties: true
+    Standings:
+      type: object
+      properties:
+        entries:
+          type: array
+          description: Best first.
+          items: {$ref: '#/components/schemas/EntryStanding'}
+        remarks:
+          type: array
+          description: What an organiser could use to steer the outcome.
+          items: {$ref: '#/components/schemas/Remark'}
+      required: [entries, remarks]
+      additionalProperties: true
+    BoardTable:
+      type: object
+      properties:
+        game: {type: string}
+        hand: {type: integer, description: The board's number in that game.}
+        entries:
+          type: array
+          description: By side.
+          items:
+            type: [integer, 'null']
+        bids:
+          type: array
+          description: By seat.
+          items:
+            type: [integer, 'null']
+        tricks:
+          type: array
+          description: By seat.
+          items: {type: integer}
+        net:
+          type: array
+          description: By side.
+          items: {type: integer}
+        matchpoints:
+          type: array
+          description: By side.
+          items: {type: integer}
+        started_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time}
+      required: [bids, entries, finished_at, game, hand, matchpoints, net, started_at, tricks]
+      additionalProperties: true
+    Board:
+      type: object
+      properties:
+        board: {type: integer}
+        tables:
+          type: array
+          description: Those that finished it, and were not left out.
+          items: {$ref: '#/components/schemas/BoardTable'}
+      required: [board, tables]
       additionalProperties: true
     NewWebhook:
       type: object
@@ -3923,7 +4610,7 @@ components:
         seq: {type: integer}
         status:
           type: string
-          enum: [pending, delivered, failed]
+          enum: [delivered, failed, pending]
         attempts: {type: integer}
         created_at: {type: string, format: date-time}
         next_attempt_at:
@@ -3953,22 +4640,19 @@ components:
     StoredEvent:
       type: object
       properties:
+        game: {type: string}
         seq: {type: integer}
+        type: {type: string, description: As in `Event`.}
+        version: {type: integer}
         at: {type: string, format: date-time}
         actor: {type: string, description: '`seat` used a token and `platform` an API key. One of `seat`,
             `platform`, `bot`, `timeout`, `referee`; later releases may add more.'}
-        hash: {type: string}
-        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
-        game: {type: string}
-        type: {type: string, description: 'One of `game_created`, `entropy_added`, `game_started`, `hand_dealt`,
-            `card_drawn`, `cards_seen`, `bid_made`, `cards_passed`, `card_played`, `tricks_claimed`, `hand_thrown_in`,
-            `trick_won`, `hand_scored`, `controller_changed`, `player_changed`, `time_called`, `score_adjusted`,
-            `game_paused`, `game_resumed`, `game_ended`; later releases may add more.'}
-        version: {type: integer}
         data:
           type: object
           description: As in `Event`, with nothing hidden.
           additionalProperties: {}
+        hash: {type: string}
+        excused_ms: {type: integer, description: Time given back to the seat to act after an outage.}
       required: [actor, at, data, game, hash, seq, type, version]
       additionalProperties: true
     BundledPlayer:
@@ -3999,50 +4683,53 @@ components:
         players:
           type: array
           items: {$ref: '#/components/schemas/BundledPlayer'}
+        deal_set_secret: {type: string, description: Once the game's deal set is closed.}
         cursor: {type: string, description: 'In an export: pass it as `after` to go on from here.'}
+        more: {type: boolean, description: 'In an export: false on the answer''s last line alone.'}
       required: [events, external_ref, format, game, jws, players, position, secret]
       additionalProperties: true
     HistoryHand:
       type: object
       properties:
         dealer: {type: integer}
-        cards:
-          type: array
-          description: By seat, before any passing.
-          items:
-            type: array
-            maxItems: 54
-            items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-        stock:
-          type: array
-          maxItems: 54
-          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-        draws:
-          type: array
-          description: 'In order: true for keep.'
-          items: {type: boolean}
         bids:
           type: array
           description: By seat, or by side.
           items:
             type: [integer, 'null']
+        plays:
+          type: array
+          description: In the order played.
+          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         blind:
           type: array
           description: For each bid.
           items: {type: boolean}
+        adjustments:
+          type: array
+          description: They count before `totals`.
+          items: {$ref: '#/components/schemas/ScoreAdjustedData'}
+        time_called: {type: boolean}
+        cards:
+          type: array
+          description: By seat, before any passing.
+          items:
+            type: array
+            items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         passes:
           type: array
           description: In order.
           items:
             type: array
-            maxItems: 54
             items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
-        leader: {type: integer}
-        plays:
+        stock:
           type: array
-          description: In the order played.
-          maxItems: 54
           items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
+        draws:
+          type: array
+          description: 'In order: true for keep.'
+          items: {type: boolean}
+        leader: {type: integer}
         tricks_won:
           type: array
           description: By seat or side, for a sheet without plays.
@@ -4052,20 +4739,15 @@ components:
           description: By side, after the hand.
           items: {type: integer}
         redeal: {type: integer, description: The seat that called one.}
-        adjustments:
-          type: array
-          description: They count before `totals`.
-          items: {$ref: '#/components/schemas/ScoreAdjustedData'}
-        time_called: {type: boolean}
-        substituted:
-          type: array
-          description: Seats that another player took.
-          items: {type: integer}
         players:
           type: array
           description: At the deal, if not the history's.
           items:
             type: [string, 'null']
+        substituted:
+          type: array
+          description: Seats that another player took.
+          items: {type: integer}
         automated:
           type: array
           description: Seats for which a bot or a timeout moved.
@@ -4076,7 +4758,7 @@ components:
       type: object
       properties:
         reason: {type: string, description: 'One of `target`, `floor`, `max_hands`, `boston`, `forfeit`,
-            `void`, `expired`, `sets`, `time`; later releases may add more.'}
+            `void`, `expired`, `sets`, `time`, `spread`; later releases may add more.'}
         winners:
           type: array
           description: Sides. Empty if the game was voided or expired.
@@ -4102,7 +4784,14 @@ components:
         bags:
           type: array
           items: {type: integer}
+        first_hand: {type: integer}
+        hands:
+          type: array
+          items: {$ref: '#/components/schemas/HistoryHand'}
         sets:
+          type: array
+          items: {type: integer}
+        sets_in_a_row:
           type: array
           items: {type: integer}
         players:
@@ -4110,10 +4799,6 @@ components:
           description: By seat, at the end.
           items:
             type: [string, 'null']
-        first_hand: {type: integer}
-        hands:
-          type: array
-          items: {$ref: '#/components/schemas/HistoryHand'}
         result: {$ref: '#/components/schemas/HistoryResult'}
       required: [hands]
       additionalProperties: true
@@ -4140,7 +4825,8 @@ components:
         best: {description: The best of the other choices., $ref: '#/components/schemas/Choice'}
         best_expected: {type: number}
         cost: {type: number, description: 0 if nothing looks better.}
-      required: [best, best_expected, cost, expected, move, seat, seq, trick]
+        error: {type: number, description: The standard error of `cost`. A cost under twice this is noise.}
+      required: [best, best_expected, cost, error, expected, move, seat, seq, trick]
       additionalProperties: true
     Analysis:
       type: object
@@ -4184,7 +4870,7 @@ components:
       type: object
       properties:
         part: {type: string, description: 'One of `deal`, `bids`, `passes`, `leads`, `play`, `score`,
-            `signature`, `players`; later releases may add more.'}
+            `figures`, `signature`, `players`; later releases may add more.'}
         why: {type: string}
       required: [part, why]
       additionalProperties: true
@@ -4215,6 +4901,11 @@ components:
       properties:
         hand: {type: integer}
         dealer: {type: integer}
+        names:
+          type: [array, 'null']
+          description: By seat, at its deal, as in `Verdict`.
+          items:
+            type: [string, 'null']
         cards:
           type: array
           description: By seat, as read or as worked out from the plays.
@@ -4252,7 +4943,7 @@ components:
         sides:
           type: [array, 'null']
           items: {$ref: '#/components/schemas/SideScore'}
-      required: [adjustments, bids, blind, cards, dealer, hand, held, played, points, sides, thrown_in,
+      required: [adjustments, bids, blind, cards, dealer, hand, held, names, played, points, sides, thrown_in,
         tricks]
       additionalProperties: true
     Verdict:
@@ -4269,11 +4960,25 @@ components:
           description: By seat, for a valid bundle.
           items:
             type: [string, 'null']
+        names:
+          type: [array, 'null']
+          description: By seat, as any record gives them. They are not verified.
+          items:
+            type: [string, 'null']
+        side_names:
+          type: [array, 'null']
+          description: For a sheet that names only its teams.
+          items:
+            type: [string, 'null']
         findings:
           type: array
           items: {$ref: '#/components/schemas/Finding'}
         notes:
           type: array
+          items: {type: string}
+        conditions:
+          type: array
+          description: What made a valid bundle's game differ from a plain one.
           items: {type: string}
         variant:
           type: [string, 'null']
@@ -4281,6 +4986,10 @@ components:
           type: object
           description: The options that it was judged by, where they differ from the defaults.
           additionalProperties: {}
+        trumps:
+          type: array
+          description: All that count as spades, highest first.
+          items: {type: string, pattern: '^([2-9TJQKA][CDHS]|[BL]J)$'}
         sides:
           type: array
           description: The seats of each side.
@@ -4302,8 +5011,33 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/GameEndedData'}
           - {type: 'null'}
-      required: [bags, checked, findings, hands, notes, players, result, rules, sides, totals, unchecked,
-        valid, variant]
+      required: [bags, checked, conditions, findings, hands, names, notes, players, result, rules, side_names,
+        sides, totals, trumps, unchecked, valid, variant]
+      additionalProperties: true
+    AuditedGame:
+      type: object
+      properties:
+        line:
+          type: [integer, 'null']
+          description: Where it begins, or where it cannot be read.
+        worksheet:
+          type: [string, 'null']
+        verdict:
+          anyOf:
+          - {$ref: '#/components/schemas/Verdict'}
+          - {type: 'null'}
+        error:
+          type: [string, 'null']
+          description: Why it cannot be read, if it has no verdict.
+      required: [error, line, verdict, worksheet]
+      additionalProperties: true
+    AuditedFile:
+      type: object
+      properties:
+        games:
+          type: array
+          items: {$ref: '#/components/schemas/AuditedGame'}
+      required: [games]
       additionalProperties: true
     HandToScore:
       type: object
@@ -4326,6 +5060,11 @@ components:
         sets:
           type: array
           description: Sets so far, by side, under `max_sets`.
+          maxItems: 4
+          items: {type: integer, minimum: 0}
+        sets_in_a_row:
+          type: array
+          description: The same, under `max_sets_in_a_row`.
           maxItems: 4
           items: {type: integer, minimum: 0}
         bids:
@@ -4459,8 +5198,8 @@ components:
     Problem409:
       description: '`game-not-active`, `stale-turn`, `wrong-phase`, `not-your-turn`, `illegal-claim`,
         `illegal-redeal`, `must-look`, `illegal-bid`, `illegal-pass`, `card-not-held`, `must-lead-club`,
-        `must-follow-suit`, `spades-not-broken`, `no-trump-first-trick`, `external-ref-taken`, `game-not-ended`,
-        `log-rewound`, `limit-reached`'
+        `must-follow-suit`, `must-play-lowest-club`, `spades-not-broken`, `no-trump-first-trick`, `external-ref-taken`,
+        `game-not-ended`, `log-rewound`, `limit-reached`, `deal-set-open`, `deal-set-closed`, `board-already-played`'
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -4531,8 +5270,11 @@ components:
           turn_seconds: 20
           bank_seconds: 60
           on_timeout: autoplay
+          between_hands_seconds: 0
           banks_ms: [60000, 60000, 60000, 60000]
         seats_may: {hand_over: true, take_back: true, forfeit: true}
+        suggestions: false
+        host_seat: null
         status: active
         variant: partnership
         rules: {players: 4, partnerships: true, bidding: free, min_contract: 0, max_contract: null, first_lead: left_of_dealer,
@@ -4542,8 +5284,11 @@ components:
           trump_first_trick: true, set_scoring: minus_bid, ten_for_200: false, first_hand_bids_itself: false,
           boston_wins: false, bid_by: seat, top_trumps: null, left_out: null, blind_bid_min: null, ten_points: null,
           ten_set_points: null, boston_points: null, max_sets: null, min_table_bid: 0, redeal: never,
-          claims: false}
+          claims: false, side_nil: false, first_bidder: left_of_dealer, table_total: any, max_sets_in_a_row: null,
+          spread: null, lowest_club_first: false}
+        trumps: [AS, KS, QS, JS, TS, 9S, 8S, 7S, 6S, 5S, 4S, 3S, 2S]
         scripted: false
+        deal_set: null
         turn: 0
         hand: 1
         dealer: 3
@@ -4566,13 +5311,17 @@ components:
           score: 0
           bags: 0
           contract: null
+          counted_tricks: 0
           sets: null
+          sets_in_a_row: null
         - side: 1
           seats: [1, 3]
           score: 0
           bags: 0
           contract: null
+          counted_tricks: 0
           sets: null
+          sets_in_a_row: null
         trick: []
         last_trick: null
         you: null
@@ -4599,8 +5348,11 @@ components:
             turn_seconds: 20
             bank_seconds: 60
             on_timeout: autoplay
+            between_hands_seconds: 0
             banks_ms: [60000, 60000, 60000, 60000]
           seats_may: {hand_over: true, take_back: true, forfeit: true}
+          suggestions: false
+          host_seat: null
           status: active
           variant: partnership
           rules: {players: 4, partnerships: true, bidding: free, min_contract: 0, max_contract: null,
@@ -4610,8 +5362,11 @@ components:
             zero_bid: nil, deck: standard, trump_first_trick: true, set_scoring: minus_bid, ten_for_200: false,
             first_hand_bids_itself: false, boston_wins: false, bid_by: seat, top_trumps: null, left_out: null,
             blind_bid_min: null, ten_points: null, ten_set_points: null, boston_points: null, max_sets: null,
-            min_table_bid: 0, redeal: never, claims: false}
+            min_table_bid: 0, redeal: never, claims: false, side_nil: false, first_bidder: left_of_dealer,
+            table_total: any, max_sets_in_a_row: null, spread: null, lowest_club_first: false}
+          trumps: [AS, KS, QS, JS, TS, 9S, 8S, 7S, 6S, 5S, 4S, 3S, 2S]
           scripted: false
+          deal_set: null
           turn: 6
           hand: 1
           dealer: 3
@@ -4643,13 +5398,17 @@ components:
             score: 0
             bags: 0
             contract: 6
+            counted_tricks: 0
             sets: null
+            sets_in_a_row: null
           - side: 1
             seats: [1, 3]
             score: 0
             bags: 0
             contract: 6
+            counted_tricks: 0
             sets: null
+            sets_in_a_row: null
           trick:
           - {seat: 0, card: 8C}
           - {seat: 1, card: 6C}
@@ -4821,6 +5580,9 @@ components:
         ended_at: '2026-01-01T00:01:24.000Z'
         seq: 74
         hash: d348fdd924853e4335179a7586df5391b17af9b891bd1f25e9fd881d8e51664d
+        jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
+        external_ref: match-81
+        players: [u_17, u_42, null, null]
         position: 1
         previous: '0000000000000000000000000000000000000000000000000000000000000000'
         seats:
@@ -4836,9 +5598,6 @@ components:
         - players:
           - {from_seq: 1, commitment: null}
           moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
-        jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
-        external_ref: match-81
-        players: [u_17, u_42, null, null]
     ResultPage:
       value:
         results:
@@ -4853,6 +5612,9 @@ components:
           ended_at: '2026-01-01T00:01:24.000Z'
           seq: 74
           hash: d348fdd924853e4335179a7586df5391b17af9b891bd1f25e9fd881d8e51664d
+          jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
+          external_ref: match-81
+          players: [u_17, u_42, null, null]
           position: 1
           previous: '0000000000000000000000000000000000000000000000000000000000000000'
           seats:
@@ -4868,9 +5630,6 @@ components:
           - players:
             - {from_seq: 1, commitment: null}
             moves: {seat: 14, platform: 0, bot: 0, timeout: 0}
-          jws: eyJhbGciOiJFUzI1NiJ9.eyJ9.c2ln
-          external_ref: match-81
-          players: [u_17, u_42, null, null]
         next: '1'
     Bundle:
       value:
@@ -4951,16 +5710,21 @@ components:
         checked: history
         unchecked: []
         players: null
+        names: null
+        side_names: null
         findings: []
         notes: []
+        conditions: []
         variant: partnership
         rules: {max_hands: 1}
+        trumps: [AS, KS, QS, JS, TS, 9S, 8S, 7S, 6S, 5S, 4S, 3S, 2S]
         sides:
         - [0, 2]
         - [1, 3]
         hands:
         - hand: 1
           dealer: 3
+          names: null
           cards:
           - [8C, 9C, TC, QC, 3D, QD, 3H, 4H, 5H, JH, KH, AH, 5S]
           - [6C, AC, 8D, AD, 7H, 9H, TH, 3S, 4S, 7S, 8S, 9S, TS]

@@ -1,14 +1,15 @@
-from contextlib import closing
+import gc
+import os
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from overtrick.app.service import Service
-from overtrick.config import Settings
 from overtrick.embedded_postgres.server import PrivatePostgres
 from overtrick.eventlog.signing import KeyFile
+from tests.support.clocks import stepped
 from tests.support.http import Api
-from tests.support.servers import Deployment, new_database
+from tests.support.servers import Deployment, api_process, drop_database, new_database
 
 settings.register_profile(
     "seeded",
@@ -18,6 +19,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse="MUTANT_UNDER_TEST" in os.environ)
+def empty_caches():
+    """mutmut forks from a process that has run the tests, whose cached answers would hide a bug."""
+    cached = type(cache(print))
+    for each in gc.get_objects():
+        if type(each) is cached and each.__module__.startswith("overtrick."):
+            each.cache_clear()
 
 
 @pytest.fixture(scope="session")
@@ -63,15 +73,23 @@ def scoped(shared, api, tenant):
 @pytest.fixture
 def own(postgres, tmp_path):
     """A database that no other test or worker touches."""
-    with Deployment(new_database(postgres), tmp_path) as deployment:
+    url = new_database(postgres)
+    with Deployment(url, tmp_path) as deployment:
         yield deployment
+    drop_database(postgres, url)
 
 
 @pytest.fixture
 def service(own):
     """In this process, and with no worker."""
-    with closing(Service(Settings(own.url, signing_key_file=own.keys.path))) as running:
+    with api_process(own) as running:
         yield running
+
+
+@pytest.fixture
+def clock(own):
+    with stepped(own) as machine:
+        yield machine
 
 
 @pytest.fixture(scope="session")

@@ -10,14 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from overtrick.app.errors import CATALOGUE
 from overtrick.config import VARIABLES
+from overtrick.duplicate.signature import chained, entropy_digest
 from overtrick.eventlog import chain
 from overtrick.eventlog.players import Seating
 from overtrick.eventlog.result import EMPTY_LEDGER, ledger_after
-from overtrick.eventlog.shuffle import shuffled
+from overtrick.eventlog.shuffle import board_of_a_set, shuffled
+from overtrick.problems import CATALOGUE
 from overtrick.rules.cards import CARDS
 from overtrick.rules.options import OPTIONS
+from tests.support.events import Event
 from tests.support.evidence import settled
 from tests.support.histories import verdict
 from tests.support.http import Api
@@ -47,7 +49,7 @@ def test_the_readmes_curl_lines_bid_and_play(api, shared, tmp_path):
     (script,) = examples("README.md", "sh")
     script = script.replace("http://127.0.0.1:8000", api.url).replace(".venv/bin/", "")
     answers = map(json.loads, run(["bash", "-euc", script], api, shared, tmp_path).splitlines())
-    assert [each["events"][0]["type"] for each in answers] == ["bid_made"] * 4 + ["card_played"]
+    assert [event["type"] for event in answers] == ["bid_made"] * 4 + ["card_played"]
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p, "sh") and p != "README.md"])
@@ -60,6 +62,7 @@ def test_shell_examples(page, api, shared, tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "python")])
+@pytest.mark.slow
 def test_python_examples(page, api, shared, tmp_path):
     program = "".join(examples(page, "python")) + "print('the end')"
     assert run([sys.executable, "-c", program], api, shared, tmp_path).endswith("the end\n")
@@ -79,6 +82,10 @@ def test_the_test_vectors_are_the_codes_own():
         == vectors["HAND_2_WITH_ENTROPY"].split()
     )
     assert chain.link(secret, vectors["PREVIOUS"], vectors["EVENT"]).hex() == vectors["HASH"]
+    exec(examples("deal-sets.md", "python")[0], vectors)
+    entropy = entropy_digest(vectors["VALUE"])
+    assert board_of_a_set(CARDS[:52], secret, 3, entropy, 4) == vectors["BOARD_3"].split()
+    assert chained(vectors["RESULTS"]) == vectors["CHAINED"]
     exec(examples("ledger.md", "python")[0], vectors)
     assert (
         Seating(0, 1, vectors["PLAYER"], vectors["SALT"].hex()).commitment()
@@ -95,6 +102,7 @@ def test_the_ready_made_tables_are_accepted(api):
         assert api.new_game(rules=rules).view()["rules"].items() >= rules.items()
 
 
+@pytest.mark.slow
 def test_the_least_privileged_role_is_enough(own):
     own.sql("CREATE ROLE overtrick_app LOGIN;" + examples("production.md", "sql")[0])
     own.env["DATABASE_URL"] = own.url.replace("//overtrick@", "//overtrick_app@")
@@ -111,6 +119,9 @@ def test_the_least_privileged_role_is_enough(own):
         assert game.token(3).post("looks").status == 409
         game.post("bids", {"seat": 0, "tricks": 3}, key="k")
         eventually(lambda: len(receiver.received) == 2)
+    event = Event(api, boards=1)
+    event.table(1, 2).play_out()
+    event.post("close", key="k").ok()
     api.call("DELETE", "/v1/players/p").ok()
     assert settled(game)["reason"] == "forfeit"
     assert own.run("check").returncode == 0
@@ -131,4 +142,6 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+            assert anchor in [
+                re.sub("[`']", "", each).lower().replace(" ", "-") for each in headings
+            ], anchor

@@ -26,7 +26,7 @@ _LEVEL = Meta(
     pattern="(?i)^(debug|info|warning|error)$", description="debug, info, warning or error"
 )
 _ORIGINS = Meta(
-    pattern=r"^[\s,]*((\*|[a-z][a-z0-9+.-]*://[\w.:\[\]-]+)([\s,]+|$))*$",
+    pattern=r"(?i)^[\s,]*((\*|[a-z][a-z0-9+.-]*://[\w.:\[\]-]+)([\s,]+|$))*$",
     description="* or a list of origins such as https://play.example.com, with no path",
 )
 
@@ -36,6 +36,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     database_url: str | None = None
     listen_url: str | None = None
+    database_pooler: Annotated[bool | None, Meta(description="true or false")] = None
     data_dir: Path = platformdirs.user_data_path("overtrick")
     signing_key_file: Path | None = None
     pool_size: Annotated[int, _whole(1000)] = 10

@@ -1,16 +1,27 @@
 """What each move was worth, from the API and from files, and experts at a served table."""
 
 import json
+import math
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from overtrick.analysis import moves
+from overtrick.analysis.moves import analyse_hand
+from overtrick.audit.history import audit_history
+from overtrick.search.engine import search
+from tests.analysis.test_screening import write
+from tests.benchmarks.players import games_between
 from tests.support.games import DATA, ONE_SUIT_EACH
 from tests.support.servers import overtrick
 
 LOADS_NUMPY = "import sys, overtrick.cli, overtrick.bots.expert; sys.exit('numpy' in sys.modules)"
 
 
+@pytest.mark.slow
 def test_a_hand_is_analysed_once_it_is_disclosed_and_the_same_offline(api, scoped, tmp_path):
     game = api.new_game(rules={"max_hands": 2})
     game.play_out(lambda view: view["hand"] == 2)
@@ -35,10 +46,42 @@ def test_a_hand_is_analysed_once_it_is_disclosed_and_the_same_offline(api, scope
 
 def test_a_nil_with_every_spade_is_a_costly_bid(api):
     game = api.new_game(rules={"max_hands": 1}, deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 0).play_out()
-    moves = game.get("hands/1/analysis").ok()["moves"]
-    (nil,) = (move for move in moves if move["move"] == {"tricks": 0})
+    weighed = game.get("hands/1/analysis").ok()["moves"]
+    (nil,) = (move for move in weighed if move["move"] == {"tricks": 0})
     assert (nil["seat"], nil["trick"], nil["best"]) == (3, None, {"tricks": 12})
     assert nil["cost"] > 200
+
+
+@pytest.mark.slow
+def test_a_moves_error_is_how_far_its_cost_strays_on_other_deals(monkeypatch):
+    (history,) = games_between(("weak",), "noise", 3)
+    verdict = audit_history(history)
+    first = [move for hand in verdict.hands for move in analyse_hand(verdict, hand).moves]
+
+    def priced_on_other_deals(position, choices, deals, seed=0):
+        return search(position, choices, deals, seed and seed + 1000)
+
+    monkeypatch.setattr(moves, "search", priced_on_other_deals)
+    again = [move for hand in verdict.hands for move in analyse_hand(verdict, hand).moves]
+    strays = [
+        (one.best_expected - one.expected - other.best_expected + other.expected)
+        / math.hypot(one.error, other.error)
+        for one, other in zip(first, again, strict=True)
+        if one.error > 0.3
+    ]
+    assert len(strays) > 50
+    assert 0.75 < statistics.pstdev(strays, 0) < 1.25
+
+
+@pytest.mark.slow
+def test_a_move_is_listed_as_costly_only_beyond_twice_its_error(tmp_path):
+    (history,) = games_between(("ordinary",), "noise", 8)
+    file = write(tmp_path / "game", [history])
+    hands = json.loads(overtrick("analyze", file, "--json").stdout)["hands"]
+    large = [move for hand in hands for move in hand["moves"] if move["cost"] >= 5]
+    costly = [move for move in large if move["cost"] > 2 * move["error"]]
+    assert 0 < len(costly) < len(large)
+    assert f"\n{len(costly)} of " in overtrick("analyze", file).stdout
 
 
 def test_a_sheet_is_skipped_and_an_unreadable_file_is_named(tmp_path):

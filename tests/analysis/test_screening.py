@@ -1,11 +1,20 @@
 """`overtrick screen`, on simulated tables and on a server's export."""
 
+import html
 import json
+import random
+import re
 from dataclasses import replace
 
 import pytest
 
-from overtrick.notation.json_writer import to_json
+from overtrick.analysis import evidence
+from overtrick.analysis.decisions import decisions
+from overtrick.analysis.evidence import Evidence, PairsHand, gather
+from overtrick.analysis.screening import Screening
+from overtrick.analysis.signs import Sign
+from overtrick.audit.history import audit_history
+from overtrick.notation.json.writer import to_json
 from tests.api.test_directing import SEATS
 from tests.benchmarks.players import games_between
 from tests.support.games import as_json
@@ -37,7 +46,87 @@ def test_the_pair_that_shares_its_cards_is_named_and_its_weak_opponents_are_not(
     assert max(lost[:2]) < min(lost[2:])
     assert not any(player["deals_are_unusual"] for player in found["players"])
     report = (tmp_path / "report.html").read_text()
-    assert "searching-&lt;i&gt;-0" in report and "<i>" not in report and "not proof" in report
+    assert "<i>" not in report and "not proof" in report
+    rows = re.findall(r"<tr[^>]*><td>([^<]* and [^<]*)</td><td>70</td>(.*?)</tr>", report)
+    assert [html.unescape(pair) for pair, _ in rows] == [
+        "searching-<i>-0 and searching-<i>-2",
+        "weak-<i>-1 and weak-<i>-3",
+    ]
+    shown = [float(score) for score in re.findall(r"<td>(.*?)</td>", rows[0][1])]
+    assert shown == pytest.approx(list(lead["scores"].values()), abs=0.06)
+
+
+def leads_among(tmp_path, *tables, hands):
+    histories = [each for kinds in tables for each in games_between(kinds, "t", hands)]
+    leads = screen(write(tmp_path / "games", histories))["leads"]
+    return [(lead["kind"], *lead["players"]) for lead in leads]
+
+
+@pytest.mark.slow
+def test_one_who_copies_the_expert_is_named_within_40_hands(tmp_path):
+    table = "copying", "strong", "ordinary", "strong"
+    assert leads_among(tmp_path, table, hands=40) == [("engine", "copying-t-0")]
+
+
+def test_the_expert_bot_is_no_engine_lead():
+    (history,) = games_between(("copying", "ordinary"), "bot", 2)
+    as_bots = [replace(hand, automated=frozenset({0}), moves=()) for hand in history.hands]
+    found = gather(audit_history(replace(history, hands=tuple(as_bots))))
+    assert "copying-bot-0" not in {hand.player for hand in found.of_players}
+    partners = [hand for hand in found.of_players if hand.player == "copying-bot-2"]
+    assert sum(hand.followed for hand in partners) == sum(hand.departures for hand in partners) > 0
+
+
+@pytest.mark.slow
+def test_one_who_sees_all_hands_is_named_without_its_honest_partner(tmp_path):
+    table = "all_seeing", "ordinary", "ordinary", "ordinary"
+    assert leads_among(tmp_path, table, hands=80) == [("all_hands", "all_seeing-t-0")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "cheat", ["crude", "best_suit", "spade_ace", "long_spades", "peeking", "all_seeing"]
+)
+def test_a_planted_pair_is_named_and_the_signalling_pair_beside_it_is_not(tmp_path, cheat):
+    leads = leads_among(tmp_path, (cheat, "signalling"), hands=130)
+    assert leads == [("collusion", f"{cheat}-t-0", f"{cheat}-t-2")]
+
+
+def test_no_lead_after_the_first_is_a_sign_of_a_partners_cards(monkeypatch):
+    (history,) = games_between(("signalling",), "legal", 4)
+    verdict = audit_history(history)
+    whole = gather(verdict).of_pairs
+
+    def without_later_leads(report):
+        for decision in decisions(report):
+            played = len(decision.position.plays)
+            if played == 0 or played % 4:
+                yield decision
+
+    monkeypatch.setattr(evidence, "decisions", without_later_leads)
+    assert [hand.signs for hand in gather(verdict).of_pairs] == [hand.signs for hand in whole]
+    assert any(signs.get(Sign.LEADS) for hand in whole for signs in hand.signs)
+
+
+def chance_hands(rng, pair, lean=0.0):
+    """A pair's 100 hands, in which the sign about the top spade is `lean` above chance."""
+    sizes = [rng.gauss(0, 1) for _ in range(100)]
+    shift = lean - sum(sizes) / 100 if lean else 0
+    return [
+        PairsHand(pair, hand, ({Sign.TOP_SPADE: size + shift}, {}), ({}, {}))
+        for hand, size in enumerate(sizes)
+    ]
+
+
+def test_a_score_that_is_rare_for_one_pair_is_no_lead_among_a_thousand():
+    rng = random.Random(1)
+    screening = Screening()
+    screening.add("game", Evidence(of_pairs=chance_hands(rng, ("a", "b"), lean=0.4)))
+    assert [lead.players for lead in screening.outcome().leads] == [("a", "b")]
+    for number in range(1000):
+        screening.add("game", Evidence(of_pairs=chance_hands(rng, (f"c{number}", "d"))))
+    screening.add("game", Evidence(of_pairs=chance_hands(rng, ("e", "f"), lean=0.8)))
+    assert [lead.players for lead in screening.outcome().leads] == [("e", "f")]
 
 
 def test_one_id_in_two_seats_is_a_lead(tmp_path):

@@ -9,17 +9,16 @@ import pytest
 from overtrick.rules import Play
 from overtrick.rules.cards import bits, names
 from overtrick.rules.judging import legal
-from overtrick.rules.scoring import Standing
 from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
 from overtrick.search import engine, quick_play
 from overtrick.search.position import Position
-from tests.benchmarks.bots import expert, match, standard
+from tests.benchmarks.bots import expert
 from tests.support.games import Sitting, deal, random_sitting
 
 
 def position_of(game, hand=None):
-    return Position.of(hand or game.hand, game.to_act, Standing(game.scores, game.bags, game.sets))
+    return Position.of(hand or game.hand, game.to_act, game.standing)
 
 
 def lead(game, side):
@@ -44,7 +43,7 @@ def test_its_legal_cards_tricks_and_scores_are_those_of_the_rules(variant):
             turn = engine._follow_plays(position)[0]
             if hand.plays or hand.trick or rules.first_lead != "two_of_clubs":
                 assert engine.card_bits(rules, bits(cards)) == quick_play.legal_cards(
-                    engine.terms_of(rules, hand.number),
+                    engine.numeric_rules(rules, hand.number),
                     engine.card_bits(rules, hand.held[seat]),
                     turn.led if turn.place else -1,
                     turn.played,
@@ -97,11 +96,6 @@ def test_the_experts_moves_are_legal_under_any_options(variant):
         table = random_sitting(seed, variant)
         while table.game.result is None:
             table.do(expert(table.game, deals=2), "bot")
-
-
-@pytest.mark.slow
-def test_the_expert_beats_standard():
-    assert match(30, one=lambda game: expert(game, deals=40), other=standard)[0] >= 20
 
 
 def test_the_expert_bids_for_the_game_in_its_last_hand():

@@ -21,6 +21,13 @@ ALLOWED = {
     "list_games": KEYS,
     "score_hand": KEYS,
     "audit": {"audit"},
+    "audit_all": {"audit"},
+    "get_suggestion": AS_SEAT | {"other seat"},
+    **dict.fromkeys(
+        ("create_deal_set", "add_deal_set_entropy", "close_deal_set"), frozenset({"games"})
+    ),
+    # The tokens here are not of the set's games.
+    **dict.fromkeys(("list_deal_sets", "get_deal_set", "get_standings", "get_board"), KEYS),
     "list_results": {"games", "audit"},
     "export_bundles": {"audit"},
     **dict.fromkeys(("claim", "redeal"), AS_SEAT),
@@ -41,7 +48,7 @@ ALLOWED = {
     **{each.id: {"games"} for each in OPERATIONS if each.path.startswith("/v1/webhooks")},
     **dict.fromkeys(("list_variants", "get_keys", "get_health", "get_readiness"), PUBLIC),
     **dict.fromkeys(("get_metrics", "get_spec", "get_page", "get_reference", "get_asset"), PUBLIC),
-    "get_verifier": PUBLIC,
+    **dict.fromkeys(("get_verifier", "get_client_module"), PUBLIC),
 }
 
 
@@ -73,8 +80,11 @@ def attempt(operation, caller, game, api):
         "hand": 1,
         "seat": 3 * (operation.id == "set_player"),
         "player": "p",
-        "file": "main.js",
+        "file": "index.js" if operation.id == "get_client_module" else "main.js",
+        "board": 1,
     }
+    if operation.path.startswith("/v1/deal-sets/"):
+        values["id"] = api.post("/v1/deal-sets", {"boards": 1}).ok()["id"]
     values["delivery_id"] = uuid.uuid4()
     if "{token_id}" in operation.path:
         values["token_id"] = game.post("tokens", {"seat": None}).ok()["id"]
@@ -85,7 +95,7 @@ def attempt(operation, caller, game, api):
         body = (body or {}) | {"seat": 0}
     if operation.id == "create_webhook":
         body = {"url": "http://127.0.0.1:1/"}
-    data = (DATA / "standard.ptn").read_bytes() if operation.id == "audit" else None
+    data = (DATA / "standard.ptn").read_bytes() if operation.id.startswith("audit") else None
     at = 1 if operation.id == "stream_events" else None
     path = operation.path.format(**values)
     seat = 3 if operation.id == "revoke_tokens" else None
@@ -99,12 +109,14 @@ def test_the_table_names_every_operation():
     assert set(ALLOWED) == {operation.id for operation in OPERATIONS}
 
 
-@pytest.mark.parametrize("ended", [False, True], ids=["live", "ended"])
+@pytest.mark.parametrize(
+    "ended", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["live", "ended"]
+)
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
 def test_every_operation_with_every_credential(api, callers, operation, ended):
     allowed = ALLOWED[operation.id]
     allowed = allowed[ended] if isinstance(allowed, tuple) else allowed
-    game = api.new_game(rules={"target": 300})
+    game = api.new_game(rules={"target": 300}, suggestions=True)
     if ended:
         game.post("void").ok()
     outcomes, expected = {}, {}
@@ -116,6 +128,8 @@ def test_every_operation_with_every_credential(api, callers, operation, ended):
             expected[name] = "in"
         elif name in ("nobody", "unknown", "revoked"):
             expected[name] = 401
+        elif name in TOKENS | {"other game"} and "deal-sets/" in operation.path:
+            expected[name] = 404 if operation.method == "GET" else 403
         elif name.startswith(("other tenant", "other game")) and "{id}" in operation.path:
             expected[name] = 404
         elif name == "other tenant":
@@ -130,7 +144,7 @@ def test_who_may_see_whose_cards(api, callers, scripted):
     game = api.new_game(deals=[ONE_SUIT_EACH] if scripted else [])
     everyone = {name: game.by(caller) for name, caller in callers(game).items() if name in EVERYONE}
     reads = [each.path.partition("{id}")[2] for each in OPERATIONS if "as" in each.parameters]
-    evidence = ("bundle", "history", "result", "refusals", "analysis")
+    evidence = ("bundle", "history", "result", "refusals", "analysis", "suggestion")
     reads = [path.format(hand=1).lstrip("/") for path in reads if not path.endswith(evidence)]
 
     def allowed(viewer):

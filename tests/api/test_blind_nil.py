@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,6 +10,11 @@ from tests.support.games import ONE_SUIT_EACH, suit
 def game(api):
     rules = {"blind_nil": True, "blind_nil_pass": 2}
     return api.new_game(variant="whiz", rules=rules, dealer=2, deals=[ONE_SUIT_EACH])
+
+
+def without_trumps(seen):
+    """Every view lists all the spades as `trumps`, whoever holds them."""
+    return re.sub(r'trumps\\?": ?\[.*?\]', "", seen)
 
 
 def everything_seen(seat, last):
@@ -22,11 +28,11 @@ def test_a_reconnect_shows_no_card_before_the_choice(game, second_instance):
     reconnected = game.token(3)
     reconnected = reconnected.by(reconnected.api.at(second_instance))
     seen = everything_seen(reconnected, 4) + json.dumps(game.view(as_=3))
-    assert not any(card in seen for card in suit("S"))
+    assert not any(card in without_trumps(seen) for card in suit("S"))
     answer = reconnected.post("looks").ok()
     assert answer["events"][0]["data"] == {"seat": 3, "cards": suit("S")}
     assert reconnected.get("hands/1").body["cards"] == [None, None, None, suit("S")]
-    assert not any(card in json.dumps(reconnected.view(at=4)) for card in suit("S"))
+    assert not any(card in without_trumps(json.dumps(reconnected.view(at=4))) for card in suit("S"))
 
 
 def test_a_reconnect_does_not_offer_blind_nil_after_the_look(game, second_instance):

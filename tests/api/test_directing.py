@@ -63,6 +63,7 @@ def test_time_ends_the_game_after_a_hand_with_a_sole_leader(api):
     game.post("adjustments", {"side": 0, "points": 100, "reason": "correction"}).ok()
     tied = game.play_out(lambda view: view["hand"] == 2).view()
     assert [side["score"] for side in tied["sides"]] == [230, 230]
+    assert (tied["hand"], tied["result"], tied["time_called"]) == (2, None, True)
     assert game.play_out().view()["result"]["reason"] == "time"
     assert reads_back(game)["hands"][0]["time_called"]
 

@@ -26,6 +26,7 @@ def test_a_new_game_is_dealt_and_seen_as_a_spectator(api):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.slow
 def test_a_whole_game_and_its_projections_agree(api, variant):
     game = api.new_game(variant=variant, rules={"max_hands": 2, "floor": None}).play_out()
     view, hands, scores = game.view(), game.get("hands", as_="all").ok(), game.get("scores").ok()
@@ -99,6 +100,7 @@ def test_a_refusal_changes_nothing_and_is_recorded(api):
     assert refusals[0]["at"] >= before["updated_at"]
 
 
+@pytest.mark.slow
 def test_a_flood_of_refusals_is_bounded_and_buries_nobody_elses(api):
     game = api.new_game()
     game.post("bids", {"seat": 2, "tricks": 1})

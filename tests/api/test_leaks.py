@@ -8,13 +8,11 @@ import random
 import re
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 
-from overtrick.api.app import create_app
-from overtrick.app.service import Service
-from overtrick.config import Settings
+from overtrick.games import access
 from overtrick.projections import events as event_views
 from overtrick.projections.viewer import ALL_SEEING
 from overtrick.realtime.updates import Update
@@ -22,9 +20,10 @@ from overtrick.rules import Bid, Claim, Draw, Look, Pass, Play, Redeal
 from overtrick.rules.cards import CARDS
 from overtrick.rules.setup import deal_from
 from overtrick.rules.variants import VARIANTS, resolve_rules
+from tests.support.events import Event
 from tests.support.games import Sitting, random_options
 from tests.support.http import InProcess
-from tests.support.servers import SOAK, Deployment, new_database
+from tests.support.servers import SOAK, Deployment, api_process, new_database
 from tests.support.spec import OPERATIONS
 
 VOLATILE = re.compile(
@@ -42,9 +41,8 @@ def shared(postgres, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def app(shared):
-    service = Service(Settings(database_url=shared.url, signing_key_file=shared.keys.path))
-    yield create_app(service)
-    service.close()
+    with api_process(shared) as process:
+        yield process.app()
 
 
 def script(rules, decks):
@@ -222,7 +220,10 @@ def differences(app, shared, variant, seed, kind, rules=None):
     }
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize(
+    "variant",
+    [pytest.param(v, marks=() if v == "partnership" else pytest.mark.slow) for v in VARIANTS],
+)
 @pytest.mark.parametrize(
     "kind",
     ["seat", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("spectator", "games"))],
@@ -233,6 +234,7 @@ def test_hidden_cards_change_no_answer(app, shared, variant, kind):
 
 
 @pytest.mark.parametrize("kind", ["seat", "spectator"])
+@pytest.mark.slow
 def test_tournament_rules_leak_nothing(app, shared, kind):
     rules = {
         "bid_by": "side",
@@ -244,10 +246,65 @@ def test_tournament_rules_leak_nothing(app, shared, kind):
         assert differences(app, shared, "partnership", seed, kind, rules) == {}
 
 
+CARD = re.compile(r'"([2-9TJQKA][CDHS]|[BL]J)"')
+
+
+def cards_shown(app, event, api):
+    """By every route that reads, and every command that manages a game, of an open set."""
+    replies = []
+    for rule in app.url_map.iter_rules():
+        is_of_ours = rule.rule.startswith(("/v1/games", "/v1/deal-sets", "/v1/export", "/v1/res"))
+        if "GET" not in rule.methods or not is_of_ours:
+            continue
+        of_a_set = rule.rule.startswith("/v1/deal-sets")
+        for game in event.games if "id" in rule.arguments and not of_a_set else event.games[:1]:
+            path = rule.rule.replace("<id>", event.id if of_a_set else game.id)
+            path = re.sub("<hand>|<board>", "1", path)
+            seq = game.view()["seq"]
+            for at, viewer in product((seq, seq // 2 + 1), (None, "all", 0, 1)):
+                is_of_a_game = rule.rule.startswith("/v1/games/")
+                replies.append(api.get(path, **{"at": at, "as_": viewer} if is_of_a_game else {}))
+    for game in event.games:
+        replies += [game.by(api).post(route) for route in ("pause", "resume", "time", "tokens")]
+        replies += [game.by(api).get(), game.by(api).controller(3, None)]
+        replies.append(game.by(api).post("forfeit", {"seat": 0}))
+    assert sum(reply.status == 200 for reply in replies) > 20
+    text = json.dumps([reply.body for reply in replies])
+    return set(CARD.findall(re.sub(r'"trumps": \[.*?\]', "", text))), text
+
+
+def event_under_way(app, shared):
+    """One table has played both boards, one is in its third trick, and one is about to bid."""
+    tenant = f"leaks-{random.getrandbits(64)}"
+    event = Event(InProcess(app, shared.key(tenant)), boards=2)
+    event.table(1, 2).play_out()
+    event.table(3, 4).play_out(lambda view: view["turn"] == 14)
+    event.table(5, 6)
+    return event, event.api.using(shared.key(tenant, ["games"]))
+
+
+@pytest.mark.parametrize("kind", ["games", "seat", "seat whose game has ended"])
+@pytest.mark.slow
+def test_an_open_sets_boards_are_shown_only_to_those_who_were_dealt_them(app, shared, kind):
+    event, api = event_under_way(app, shared)
+    own = set()
+    if kind != "games":
+        api = event.games[2].token(1).api
+        own = set(event.games[2].view(as_=1)["seats"][1]["cards"])
+    if kind.endswith("ended"):
+        event.games[2].post("void").ok()
+    cards, text = cards_shown(app, event, api)
+    assert cards == own
+    assert event.end_and_close()["secret"] not in text
+
+
+def test_the_search_for_a_sets_cards_notices_a_leak(app, shared, monkeypatch):
+    monkeypatch.setattr(access, "SCORES_ONLY", access.SPECTATOR)
+    assert cards_shown(app, *event_under_way(app, shared))[0]
+
+
 def test_the_comparison_notices_a_leak(app, shared, monkeypatch):
-    monkeypatch.setitem(
-        event_views._GUARDED, "game_created", lambda data, _: {"deals": data["deals"]}
-    )
+    monkeypatch.setattr(event_views, "as_seen", lambda event, viewer: event)
     assert differences(app, shared, "partnership", 0, "spectator")
 
 

@@ -3,12 +3,14 @@ import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.games import ONE_SUIT_EACH
 from tests.support.http import Api
 from tests.support.servers import eventually
 
+pytestmark = pytest.mark.slow
 CARD = re.compile(r"\b([2-9TJQKA][CDHS]|[BL]J)\b")
 
 

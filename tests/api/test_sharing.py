@@ -3,53 +3,18 @@
 import socket
 from contextlib import ExitStack
 
-import gevent
 import pytest
 
-from overtrick.api.limits import Limits
 from overtrick.api.server import raise_open_files
-from overtrick.app import log_limits
-from overtrick.app.access import Caller
-from overtrick.app.errors import Problem
-from overtrick.app.process_pool import ProcessPool
+from overtrick.config import read_settings
+from overtrick.games import log_limits
 from overtrick.rules.commands import ChangeController, Pause, Resume
 from overtrick.rules.judging import judge
 from tests.benchmarks.load import request
 from tests.support.evidence import settled
+from tests.support.http import InProcess
 from tests.support.logs import append_unheard, stored_log
-from tests.support.servers import eventually
-
-
-def most_at_once(callers):
-    limits, inside, seen = Limits(10**6), [], []
-
-    def ask(caller):
-        with limits.under_way(caller):
-            inside.append(caller)
-            gevent.sleep(0.002)
-            seen.append(len(inside))
-            inside.remove(caller)
-
-    gevent.joinall([gevent.spawn(ask, caller) for caller in callers], raise_error=True)
-    return max(seen)
-
-
-def test_more_tokens_or_games_gain_no_more_places():
-    assert most_at_once([Caller(str(n), 1, (), "game", None) for n in range(100)]) == 4
-    assert most_at_once([Caller(str(n), 1, (), str(n), 0) for n in range(100)]) == 32
-
-
-def test_a_quiet_tenant_does_not_wait_behind_a_flood():
-    limits, served = Limits(10**6), []
-
-    def ask(caller):
-        with limits.under_way(caller):
-            served.append(caller.tenant_id)
-
-    ask(quiet := Caller("quiet", 2, ()))
-    flood = [Caller(str(n), 1, (), str(n), 0) for n in range(200)]
-    gevent.joinall([gevent.spawn(ask, caller) for caller in (*flood, quiet)], raise_error=True)
-    assert served[1:].index(2) < 5
+from tests.support.servers import api_process, eventually
 
 
 def lengthen(shared, game, *commands, times, actor="platform"):
@@ -82,21 +47,6 @@ def test_unread_bundles_hold_only_their_seats_share(api, shared, instance):
     assert (zipped.headers["Content-Encoding"], zipped.body) == ("gzip", game.get("bundle").body)
 
 
-def test_a_tenants_audits_leave_room_for_anothers(monkeypatch):
-    pool, outcomes = ProcessPool(4), []
-
-    def call(function):
-        if function == "slow":
-            with pytest.raises(Problem, match="rate-limited"):
-                pool.call_for(1, "second")
-            outcomes.append(pool.call_for(2, "other"))
-        return function
-
-    monkeypatch.setattr("overtrick.app.process_pool._QUEUE_SECONDS", 0.01)
-    monkeypatch.setattr(pool, "call", call)
-    assert (pool.call_for(1, "slow"), outcomes) == ("slow", ["other"])
-
-
 def test_nothing_can_lengthen_a_log_for_ever(api, shared):
     game, handover = api.new_game(), (ChangeController(1, "standard"), ChangeController(1, None))
     lengthen(shared, game, *handover, times=log_limits.MAX_BY_A_SEAT // 2, actor="seat")
@@ -120,9 +70,32 @@ def test_a_bad_chunk_is_the_callers_fault(api, instance, chunk):
         assert raw.recv(12) == b"HTTP/1.1 400"
 
 
-def test_a_browser_may_read_where_a_new_game_is(api):
+def test_a_browser_may_read_where_a_new_game_is_and_the_time(api):
     made = api.post("/v1/games", {}, headers={"Origin": "https://play.example"})
-    assert "Location" in made.headers["Access-Control-Expose-Headers"]
+    assert {"Location", "Date"} <= set(made.headers["Access-Control-Expose-Headers"].split(", "))
+
+
+@pytest.mark.parametrize("origin", [None, "https://play.example", "https://other.example"])
+def test_every_answer_varies_by_origin(api, origin):
+    headers = {"Origin": origin} if origin else {}
+    first = api.get("/.well-known/jwks.json", headers=headers)
+    headers["If-None-Match"] = first.headers["ETag"]
+    again = api.get("/.well-known/jwks.json", headers=headers)
+    assert again.status == 304
+    for reply in (first, again, api.get("/v1/nothing", headers=headers)):
+        assert "Origin" in reply.headers["Vary"]
+
+
+def test_an_origin_may_be_set_with_capitals_or_its_default_port(own):
+    setting = "HTTPS://Play.Example:443, http://lobby.example:80 http://other.example:443"
+    origins = read_settings({"OVERTRICK_CORS_ORIGINS": setting}).cors_origins
+    with api_process(own, cors_origins=origins) as process:
+        api = InProcess(process.app())
+        allowed = [
+            "Access-Control-Allow-Origin" in api.get("/healthz", headers={"Origin": origin}).headers
+            for origin in ("https://play.example", "http://lobby.example", "http://other.example")
+        ]
+    assert allowed == [True, True, False]
 
 
 def test_open_files_are_raised_as_far_as_the_system_allows(monkeypatch):

@@ -1,11 +1,12 @@
 import re
+from pathlib import Path
 
-from overtrick.api.app import create_app
+from overtrick.api.client_types import module_text
 from overtrick.api.spec import spec_yaml
-from overtrick.app.service import Service
-from overtrick.config import Settings
+from overtrick.client import shapes
 from overtrick.rules.events import EVENT_TYPES
 from overtrick.shipped import shipped
+from tests.support.servers import api_process
 from tests.support.spec import SPEC, hold_to_schema, validator
 
 OPERATIONS = {
@@ -21,9 +22,8 @@ def test_the_committed_spec_is_what_the_code_generates_and_serves(api):
 
 
 def test_routes_and_operations_match_both_ways(shared):
-    service = Service(Settings(database_url=shared.url, signing_key_file=shared.keys.path))
-    rules = list(create_app(service).url_map.iter_rules())
-    service.close()
+    with api_process(shared) as process:
+        rules = list(process.app().url_map.iter_rules())
     routes = {
         (method, re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule))
         for rule in rules
@@ -51,3 +51,7 @@ def test_requests_are_closed_and_answers_are_open():
     schemas = SPEC["components"]["schemas"]
     assert schemas["BidCommand"]["additionalProperties"] is False
     assert schemas["Game"]["additionalProperties"] is True
+
+
+def test_the_clients_types_are_those_of_the_answers():
+    assert Path(shapes.__file__).read_text() == module_text(), "run `make spec`"

@@ -5,14 +5,24 @@ from dataclasses import replace
 import pytest
 
 from overtrick.audit.bundle import Trust, verify_bundle
-from overtrick.eventlog import chain
 from overtrick.eventlog.signing import KeyFile, public_keys, unverified_claims
 from overtrick.notation.history import Unreadable
-from overtrick.rules import Bid, Play
-from overtrick.rules.commands import AddEntropy, Forfeit, Start
+from overtrick.rules import Bid, Play, Redeal
+from overtrick.rules.commands import (
+    AddEntropy,
+    CallOff,
+    ChangeController,
+    ChangePlayer,
+    Forfeit,
+    Pause,
+    Reason,
+    Start,
+)
 from overtrick.rules.events import CardPlayed, ClockSettings
 from overtrick.rules.variants import VARIANTS
-from tests.support.games import Sitting, random_sitting
+from tests.support.bundles import chain_again, places
+from tests.support.games import ONE_SUIT_EACH, Sitting, random_sitting
+from tests.support.histories import as_answered
 
 
 @pytest.fixture(scope="module")
@@ -32,27 +42,13 @@ def bundle(honest):
 def found(signer):
     def verify(bundle, **trust):
         verdict = verify_bundle(bundle, replace(Trust(public_keys(signer.jwks())), **trust))
-        return [(finding.code, finding.seq) for finding in verdict.findings]
+        return [(each["code"], each["seq"]) for each in as_answered(verdict)["findings"]]
 
     return verify
 
 
 def first(bundle, type_):
     return next(event for event in bundle["events"] if event["type"] == type_)
-
-
-def chain_again(bundle, signer=None):
-    """As a forger would. With `signer`, as a dishonest operator would."""
-    previous = chain.GENESIS
-    for seq, event in enumerate(bundle["events"], 1):
-        event["seq"] = seq
-        del event["hash"]
-        previous = chain.link(bytes.fromhex(bundle["secret"]), previous, event)
-        event["hash"] = previous.hex()
-    if signer:
-        claims = unverified_claims(bundle["jws"]) | {"seq": seq, "hash": previous.hex()}
-        bundle["jws"] = signer.sign(claims)
-    return bundle
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -105,7 +101,9 @@ def test_a_hash_saved_in_play_catches_even_the_operator(bundle, found, signer):
 def test_the_commitment(bundle, found):
     assert found(bundle, commitment=bundle["events"][0]["data"]["commitment"].upper()) == []
     assert found(bundle, commitment="00" * 32) == [("wrong-commitment", 1)]
-    assert found(chain_again(bundle | {"secret": "11" * 32})) == [("wrong-commitment", 1)]
+    bundle["secret"] = "11" * 32
+    assert found(bundle) == [("wrong-commitment", 1)]
+    assert found(chain_again(bundle)) == [("not-as-signed", None), ("wrong-commitment", 1)]
 
 
 def swap_two_cards(data):
@@ -133,6 +131,9 @@ def test_a_dishonest_log_that_is_correctly_chained_and_signed(
     assert found(chain_again(bundle, signer)) == [(code, event["seq"])]
 
 
+BAGS = "The score is wrong: sides[1].bags is 77, not "
+
+
 def as_another(type_):
     def forge(event, bundle):
         event.update({key: first(bundle, type_)[key] for key in ("type", "data")})
@@ -144,6 +145,17 @@ def as_another(type_):
     ("type_", "forge", "code", "said"),
     [
         ("game_created", lambda e, _: e["data"].update(scripted=True), "wrong-event", "script"),
+        ("game_created", lambda e, _: e["data"].update(dealer=9), "wrong-event", "0 to 3"),
+        ("game_created", lambda e, _: e["data"].update(sets=[0, 0]), "wrong-event", "sets"),
+        ("game_created", lambda e, _: e["data"].update(bots=[]), "wrong-event", "bots"),
+        ("game_created", lambda e, _: e["data"]["rules"].pop("deck"), "wrong-event", "state deck"),
+        ("game_created", lambda e, _: e.update(actor="seat"), "wrong-event", "actor is"),
+        ("trick_won", lambda e, _: e.update(excused_ms=5), "wrong-trick", "excused_ms is 5"),
+        ("bid_made", as_another("game_started"), "wrong-phase", "This is illegal. The game has"),
+        ("bid_made", lambda e, _: e["data"].update(tricks=14), "illegal-bid", "0's move is ill"),
+        ("bid_made", lambda e, _: e.update(excused_ms=0), "malformed-event", "wrong kind"),
+        ("bid_made", lambda e, _: e.update(actor="referee"), "wrong-actor", "'referee'"),
+        ("hand_scored", lambda e, _: e["data"]["sides"][1].update(bags=77), "wrong-score", BAGS),
         ("hand_dealt", lambda e, _: swap_two_cards(e["data"]), "wrong-deal", "stacked"),
         ("bid_made", lambda e, _: e.update(at="2001-01-01T00:00:00.000Z"), "wrong-time", "before"),
         ("bid_made", lambda e, _: e.update(excused_ms=-5000), "malformed-event", "wrong kind"),
@@ -156,7 +168,7 @@ def as_another(type_):
 )
 def test_each_forged_event_is_told_for_what_it_is(bundle, type_, forge, code, said):
     forge(event := first(bundle, type_), bundle)
-    (finding,) = verify_bundle(chain_again(bundle), Trust(None)).findings
+    (finding,) = verify_bundle(chain_again(bundle) | {"jws": None}, Trust(None)).findings
     assert (finding.code, finding.seq) == (code, event["seq"])
     assert said in finding.detail
 
@@ -178,6 +190,32 @@ def test_a_timeout_must_not_come_early(signer, found, after_ms, expected):
     table = Sitting(clock=ClockSettings(5, 0, "forfeit"))
     table.do(Forfeit(0), "timeout", after_ms)
     assert found(table.bundle(signer)) == expected
+
+
+@pytest.mark.parametrize(
+    ("on_timeout", "command", "actor", "excused", "code"),
+    [
+        ("autoplay", Bid(0, 3), "timeout", 1, None),
+        ("autoplay", Bid(0, 3), "timeout", 2, "wrong-time"),
+        ("autoplay", Forfeit(0), "timeout", 0, "wrong-actor"),
+        ("autoplay", Redeal(0), "timeout", 0, "wrong-actor"),
+        ("forfeit", Forfeit(1), "timeout", 0, "wrong-actor"),
+        ("forfeit", Bid(0, 3), "timeout", 0, "wrong-actor"),
+        ("bot", ChangeController(0, "standard"), "timeout", 0, None),
+        ("bot", ChangePlayer(0), "seat", 0, "wrong-actor"),
+        ("bot", ChangePlayer(0), "platform", 0, None),
+        ("bot", Pause(), "seat", 0, "wrong-actor"),
+        ("bot", CallOff(Reason.EXPIRED), "referee", 0, None),
+        ("bot", CallOff(Reason.EXPIRED), "platform", 0, "wrong-actor"),
+    ],
+)
+def test_who_may_have_done_what(signer, found, on_timeout, command, actor, excused, code):
+    clock = ClockSettings(5, 0, on_timeout)
+    table = Sitting(clock=clock, rules={"redeal": "no_spades"}, deals=[ONE_SUIT_EACH])
+    table.do(command, actor, 5001, excused)
+    if table.game.result is None:
+        table.do(Forfeit(2))
+    assert found(table.bundle(signer)) == ([(code, 4)] if code else [])
 
 
 def test_a_bot_cannot_move_for_a_seat_that_it_does_not_have(signer, found):
@@ -216,7 +254,7 @@ def test_what_is_no_bundle_of_this_format_is_unreadable(bundle, found, changed, 
 @pytest.mark.parametrize(
     ("type_", "later"),
     [
-        ("game_created", lambda event: event["data"].update(revision=2)),
+        ("game_created", lambda event: event["data"].update(revision=99)),
         ("game_created", lambda event: event["data"].update(variant="hearts")),
         ("game_created", lambda event: event["data"].update(stakes=5)),
         ("game_created", lambda event: event["data"]["rules"].update(kitty=True)),
@@ -241,14 +279,6 @@ def test_a_score_lines_wording_is_not_judged_but_its_rule_is(bundle, found, sign
     assert found(chain_again(bundle, signer)) == []
     scored["data"]["sides"][0]["lines"][0]["rule"] = "tricks"
     assert found(chain_again(bundle, signer)) == [("wrong-score", scored["seq"])]
-
-
-def places(value):
-    inner = value.items() if isinstance(value, dict) else enumerate(value)
-    for key, child in inner:
-        yield value, key
-        if isinstance(child, dict | list):
-            yield from places(child)
 
 
 def test_any_value_forged_anywhere_is_a_finding_never_a_crash(signer, found):

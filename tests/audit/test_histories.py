@@ -108,12 +108,20 @@ def test_the_first_finding(change, expected):
 
 SHEET = {"dealer": 3, "bids": [6, 6], "tricks_won": [6, 7]}
 UNPLAYED = {"dealer": 3, "bids": [3, 3, 3, 3], "plays": []}
+REDEALT = UNPLAYED | {"bids": [None] * 4, "redeal": 0, "cards": ONE_SUIT_EACH["cards"]}
 
 
 @pytest.mark.parametrize(
     ("rules", "hand", "code", "said"),
     [
         ({"min_table_bid": 13}, SHEET, "wrong-phase", "thrown in; but it goes on"),
+        ({"min_table_bid": 13}, UNPLAYED | {"plays": ["2C"]}, "wrong-phase", "thrown in; but"),
+        ({"redeal": "no_spades"}, REDEALT | {"bids": [None, 3] * 2}, "wrong-phase", "thrown in; b"),
+        ({}, REDEALT, "illegal-redeal", "Seat 0 called a redeal. This game is played without"),
+        ({"max_contract": 6}, SHEET | {"bids": [6, 7]}, "illegal-bid", "7, but a contract is from"),
+        ({"zero_bid": "forbidden"}, SHEET | {"bids": [1, 2]}, "illegal-bid", "from 2 to 26"),
+        ({}, SHEET | {"blind": [False, True]}, "illegal-bid", "Side 1 could not bid 6 blind"),
+        ({}, SHEET | {"bids": [3, 14, 3, 3]}, "illegal-bid", "Seat 1 bid 14. That bid"),
         ({"first_hand_bids_itself": True}, SHEET, "wrong-phase", "bids itself"),
         ({"min_contract": 7}, SHEET | {"bids": [6, 7]}, "illegal-bid", "Side 0 bid 6"),
         ({}, SHEET | {"bids": [6, None]}, "wrong-phase", "without side 1's bid"),
@@ -171,3 +179,52 @@ def test_a_mirror_bid_is_checked_against_the_spades_that_were_played():
     plays = [card for trick in zip(*map(suit, "SCDH"), strict=True) for card in trick]
     hand = {"dealer": 3, "bids": [13, 0, 1, 0], "plays": plays}
     assert findings({"variant": "mirror", "hands": [hand]}) == [("illegal-bid", 1, None, 2)]
+
+
+def test_a_renege_that_the_record_passes_over_is_not_blamed_on_the_others():
+    history = (DATA / "renege-blamed-on-others.json").read_text()
+    assert findings(history) == [("must-follow-suit", 1, 1, 1)]
+    assert verdict(history)["hands"][0]["points"] is None
+
+
+def test_a_lead_out_of_turn_blames_the_seat_that_led():
+    history = exported(Sitting(deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 9).finish_hand())
+    plays = history["hands"][0]["plays"]
+    plays[8:12] = plays[10:12] + plays[8:10]
+    assert findings(history) == [("not-your-turn", 1, 3, 1)]
+
+
+def test_a_mistyped_card_is_located_and_the_hand_is_still_scored():
+    history = two_hands()
+    plays = history["hands"][0]["plays"]
+    true_card = plays[4]
+    plays[4] = plays[0]
+    judged = verdict(history)
+    (finding,) = judged["findings"]
+    assert (finding["code"], finding["trick"]) == ("card-not-held", 2)
+    assert f"{true_card} would fit" in finding["detail"]
+    assert judged["totals"] == history["hands"][1]["totals"]
+
+
+def test_a_renege_is_named_beside_a_mistyped_card():
+    plays = ["2H", "3H", "2C", "4H", "5H", "6H", "7H", "9H", "3D", "4D", "5D", "3D"]
+    found = findings({"hands": [{"dealer": 3, "bids": [3] * 4, "plays": plays}]})
+    assert [(code, trick) for code, _, trick, _ in found] == [
+        ("must-follow-suit", 1),
+        ("card-not-held", 3),
+    ]
+
+
+def test_more_draws_than_the_stock_allows_are_a_finding():
+    history = exported(Sitting("two_player", rules={"max_hands": 1}).play_out())
+    history["hands"][0]["draws"].append(True)
+    assert findings(history) == [("wrong-phase", 1, None, None)]
+
+
+def test_a_blind_nil_by_a_seat_that_is_not_far_enough_behind_is_illegal():
+    hand = {"dealer": 3, "bids": ["blind-nil", 4, 4, 4], "tricks_won": [0, 4, 5, 4]}
+    history = {"rules": {"blind_nil": True, "blind_deficit": 100}, "hands": [hand]}
+    (finding,) = verdict(history)["findings"]
+    assert (finding["code"], finding["seat"]) == ("illegal-bid", 0)
+    assert "eligible seat" in finding["detail"]
+    assert findings(history | {"scores": [0, 100]}) == []

@@ -6,12 +6,16 @@ from tests.benchmarks import (
     auditing,
     bots,
     commands,
+    duplicate,
     floods,
     growth,
+    idle,
+    known_boards,
     ledger,
     lists,
     live,
     screening,
+    two_player_nil,
     waiting,
 )
 from tests.benchmarks.rig import Rig
@@ -21,6 +25,7 @@ CASES = {
     "commands": commands.run,
     "crowd": live.crowd,
     "floods": floods.run,
+    "idle": idle.run,
     "lists": lists.run,
     "growth": growth.run,
     "streams": waiting.streams,
@@ -28,8 +33,12 @@ CASES = {
     "timeouts": waiting.timeouts,
     "audit": auditing.run,
     "bots": lambda report, rig, rounds: bots.run(report),
+    "beginner": lambda report, rig, rounds: bots.run_beginner(report),
+    "nil": lambda report, rig, rounds: two_player_nil.run(report),
     "expert": lambda report, rig, rounds: bots.run_expert(report),
     "screen": lambda report, rig, rounds: screening.run(report, rounds),
+    "duplicate": duplicate.run,
+    "known-boards": lambda report, rig, rounds: known_boards.run(report),
     "ledger": ledger.run,
 }
 

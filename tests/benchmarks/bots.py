@@ -1,4 +1,4 @@
-"""The standard bot against a plain baseline, on mirrored deals."""
+"""The bots against each other and against plain baselines, on mirrored deals."""
 
 import random
 import time
@@ -7,29 +7,50 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from overtrick.bots import expert as searching
-from overtrick.bots.standard import choose_move
-from overtrick.projections.game import game_view, tricks_view
+from overtrick.bots.knowledge import Knowledge
+from overtrick.bots.registry import BEGINNER, STANDARD
+from overtrick.projections.game import game_view
 from overtrick.projections.viewer import Viewer
 from overtrick.rules import Bid, Play
 from overtrick.rules.automatic import next_automatic_event
 from overtrick.rules.events import GameStarted, HandScored
 from overtrick.rules.game import Game
 from overtrick.rules.judging import judge, legal
-from overtrick.rules.scoring import Standing
 from overtrick.rules.setup import set_up
 from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
 from overtrick.search.position import Position
+from tests.benchmarks.blunders import BLUNDERS, blunders
 
 
 def standard(game):
-    view = game_view(game, Viewer(game.to_act))
-    return choose_move(view, tricks_view(game.hand))
+    return STANDARD.move(game)
 
 
-def expert(game, deals=searching._DEALS, sees_partner=False):
-    move, seat = standard(game), game.to_act
-    position = Position.of(game.hand, seat, Standing(game.scores, game.bags, game.sets))
+def beginner(game):
+    return BEGINNER.move(game)
+
+
+def at_random(game):
+    """Its bids are from 1 to 4, or it would simply lose by bidding 13."""
+    seat = game.to_act
+    rng = random.Random(game.hand.held[seat])
+    cards = legal(game, seat).cards
+    return Play(seat, rng.choice(cards)) if cards else Bid(seat, rng.randint(1, 4))
+
+
+def knowledge(game, seat):
+    return Knowledge(game_view(game, Viewer(seat)), [])
+
+
+def position_of(game):
+    return Position.of(game.hand, game.to_act, game.standing)
+
+
+def expert(game, deals=searching.DEALS, sees_partner=False):
+    move = standard(game)
+    seat = game.to_act
+    position = position_of(game)
     if sees_partner:
         position = position.revealing(seat ^ 2, game.hand.held[seat ^ 2])
     among = searching.choices(position, legal(game, seat), move)
@@ -40,7 +61,7 @@ def baseline(game):
     """Bids aces, kings and spades beyond three (at least 1); wins cheaply, or else plays low."""
     seat, hand, pack = game.to_act, game.hand, game.rules.pack
     if phase(hand) == "bidding":
-        cards = game_view(game, Viewer(seat))["seats"][seat]["cards"]
+        cards = game_view(game, Viewer(seat)).seats[seat].cards
         spades = sum(card[1] == "S" for card in cards)
         return Bid(seat, min(13, max(1, sum(c[0] in "AK" for c in cards) + max(0, spades - 3))))
     cards = sorted(legal(game, seat).cards, key=lambda card: (card[1] == "S", pack.rank[card]))
@@ -70,6 +91,9 @@ def play_game(seed, players, tally, variant="partnership", rules=None):
         move = player(game)
         tally[player, "seconds"] += time.process_time() - began
         tally[player, "moves"] += 1
+        for blunder, is_made in blunders(game, move):
+            tally[player, blunder, "chances"] += 1
+            tally[player, blunder] += is_made
         event = judge(game, move)
 
 
@@ -113,14 +137,30 @@ def run(report):
         assert variant in ("mirror", "suicide") or points > 0 or not nils, "nils lose points"
 
 
+def _report_blunders(report, name, player, tally):
+    for blunder in BLUNDERS:
+        report(
+            f"{name} {blunder}", f"{tally[player, blunder]} of {tally[player, blunder, 'chances']}"
+        )
+
+
+def run_beginner(report):
+    wins, tally = match(1000, one=beginner, other=standard)
+    report("Games won of 1,000 against standard", f"{wins / 10:.1f}%")
+    _report_blunders(report, "beginner", beginner, tally)
+    wins, _ = match(1000, one=beginner, other=at_random)
+    report("Games won of 1,000 against random moves", f"{wins / 10:.1f}%")
+
+
 def _rotation(variant, seed):
-    """The same deals with the expert on each side in turn. Its wins, and the tally."""
-    sides, tally, wins = len(set_up(variant).rules.sides), Counter(), 0
+    """The same deals with the expert on each side in turn."""
+    sides = len(set_up(variant).rules.sides)
+    tally = Counter()
     for side in range(sides):
         players = [expert if each == side else standard for each in range(sides)]
         winners = play_game(seed, players, tally, variant).winners
-        wins += (side in winners) / len(winners)
-    return wins, tally[expert, "seconds"], tally[expert, "moves"]
+        tally["wins"] += (side in winners) / len(winners)
+    return tally
 
 
 def run_expert(report):
@@ -129,12 +169,16 @@ def run_expert(report):
         for variant in VARIANTS:
             sides = len(set_up(variant).rules.sides)
             seeds = range(1000, 1000 + (1000 if variant == "partnership" else 60) // sides)
-            wins, seconds, moves = map(
-                sum, zip(*pool.map(partial(_rotation, variant), seeds), strict=True)
-            )
+            tally = Counter()
+            for each in pool.map(partial(_rotation, variant), seeds):
+                tally.update(each)
             games = sides * len(seeds)
             report(
                 f"Against standard, {variant}",
-                f"won {wins / games:.1%} of {games} games, where an equal would win "
-                f"{1 / sides:.0%}; {1000 * seconds / moves:.1f} ms a move",
+                f"won {tally['wins'] / games:.1%} of {games} games, where an equal would win "
+                f"{1 / sides:.0%}; "
+                f"{1000 * tally[expert, 'seconds'] / tally[expert, 'moves']:.1f} ms a move",
             )
+            if variant == "partnership":
+                _report_blunders(report, "expert", expert, tally)
+                _report_blunders(report, "standard", standard, tally)

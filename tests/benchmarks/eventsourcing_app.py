@@ -11,7 +11,7 @@ import pickle
 import random
 from uuid import UUID
 
-import orjson
+import msgspec
 from eventsourcing.application import Application, project_aggregate
 from eventsourcing.domain import Aggregate, event
 from eventsourcing.persistence import Transcoding
@@ -94,6 +94,6 @@ def create_app():
         table.follow(judge(table.game, (Bid if route == "bids" else Play)(**body), turn))
         tables.save(table)
         view = game_view(table.game, Viewer(body["seat"]))
-        return Response(orjson.dumps(view), mimetype="application/json")
+        return Response(msgspec.json.encode(view), mimetype="application/json")
 
     return app

@@ -7,8 +7,9 @@ import socket
 import statistics
 import time
 from contextlib import ExitStack
+from typing import NamedTuple
 
-from tests.benchmarks.load import connect, is_whole, percentile, request
+from tests.benchmarks.load import connect, is_whole, percentile, request, spread
 from tests.benchmarks.rig import Site
 from tests.benchmarks.waiting import memory
 from tests.support.servers import free_port
@@ -91,28 +92,39 @@ def moves(connection, requests, seconds):
     return found
 
 
+class Flooded(NamedTuple):
+    ratio: float
+    """Of the median during the flood to the quiet one."""
+    p99: float
+    megabytes: float
+
+
+def _under(prepare, rig):
+    with ExitStack() as stack:
+        site = Site(rig, rig.deployment(stack), workers=1, webhooks_allow_private="true")
+        other = site.of_another_tenant()
+        requests = iter(other.game(15))
+        connection = stack.enter_context(connect(site.server.port))
+        quiet = statistics.median(moves(connection, requests, 3))
+        flood, sent = prepare(site)
+        before = memory(site.server)
+        flooder = multiprocessing.get_context("fork").Process(
+            target=flood, args=(site.server.port, sent), daemon=True
+        )
+        flooder.start()
+        stack.callback(flooder.kill)
+        during = moves(connection, requests, SECONDS)
+        other.api.post("/v1/audits", data=_HAND % b"").ok()
+        grown = (memory(site.server) - before) / 1024
+        return Flooded(statistics.median(during) / quiet, percentile(during, 0.99), grown)
+
+
 def run(report, rig, rounds):
     for name, prepare in FLOODS.items():
-        with ExitStack() as stack:
-            site = Site(rig, rig.deployment(stack), workers=1, webhooks_allow_private="true")
-            other = site.of_another_tenant()
-            requests, connection = (
-                iter(other.game(15)),
-                stack.enter_context(connect(site.server.port)),
-            )
-            quiet = statistics.median(moves(connection, requests, 3))
-            flood, sent = prepare(site)
-            before = memory(site.server)
-            flooder = multiprocessing.get_context("fork").Process(
-                target=flood, args=(site.server.port, sent), daemon=True
-            )
-            flooder.start()
-            stack.callback(flooder.kill)
-            during = moves(connection, requests, SECONDS)
-            other.api.post("/v1/audits", data=_HAND % b"").ok()
-            median, grown = statistics.median(during), (memory(site.server) - before) / 1024
-            report(
-                name,
-                f"RATIO {median / quiet:.1f}: median {median:.1f} ms against {quiet:.1f} ms, "
-                f"p99 {percentile(during, 0.99):.0f} ms, {grown:.0f} MB more",
-            )
+        runs = [_under(prepare, rig) for _ in range(rounds)]
+        report(
+            name,
+            f"RATIO {spread([each.ratio for each in runs])}, "
+            f"p99 at most {max(each.p99 for each in runs):.0f} ms, "
+            f"at most {max(each.megabytes for each in runs):.0f} MB more",
+        )

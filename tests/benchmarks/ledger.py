@@ -13,40 +13,49 @@ from contextlib import ExitStack
 import urllib3
 from uuid6 import uuid7
 
-from overtrick.app.creation import first_events
-from overtrick.app.signer import Signer
 from overtrick.eventlog.log import Actor
-from overtrick.postgres import appending, credentials
+from overtrick.games.first_events import NewGame, first_events
+from overtrick.ledger.signer import Signer
+from overtrick.postgres import creating, credentials, deal_sets, set_tables
 from tests.benchmarks.floods import moves
 from tests.benchmarks.load import connect, request
 from tests.benchmarks.rig import TABLES, Site, some_move
 from tests.benchmarks.waiting import memory
 from tests.support.servers import OVERTRICK
 
-_PEAK = """import resource, subprocess, sys
+PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
+def add_played_game(db, keys, asked):
+    """It is played in memory, and written below the API."""
+    tenant = credentials.tenant_id(db, "bench")
+    deal_set = deal_sets.find(db, asked["deal_set"]["id"]) if "deal_set" in asked else None
+    new = NewGame(str(uuid7()), tenant, secrets.token_bytes(32), deal_set)
+    game = first_events(new, asked, int(time.time() * 1000))
+    log = game.log
+    rng = random.Random(new.id)
+    while log.game.result is None:
+        game.add(some_move(log.game, rng), Actor.SEAT)
+    with db.transaction() as transaction:
+        creating.create(transaction, game.batch(), game.base.row, new.secret, b"")
+        if deal_set:
+            set_tables.add(transaction, new.id, log.created.deal_set)
+            set_tables.record(transaction, new.id, game.boards_played(), log.game.result)
+        Signer(keys).sign_result(transaction, log, game.base.row)
+
+
 def _add_games(deployment, count):
-    """Of one hand each, written below the API."""
-    db, signer, rng = deployment.db, Signer(deployment.keys), random.Random(count)
-    tenant, asked = credentials.tenant_id(db, "bench"), {"rules": {"max_hands": 1}}
     for number in range(count):
-        seats, secret = [{"player": f"u_{number + n}"} for n in range(4)], secrets.token_bytes(32)
-        game = first_events(
-            str(uuid7()), tenant, secret, asked | {"seats": seats}, int(time.time() * 1000)
-        )
-        while game.log.game.result is None:
-            game.add(some_move(game.log.game, rng), Actor.SEAT)
-        with db.transaction() as transaction:
-            appending.create(transaction, game.batch(), game.base.row, secret, b"")
-            signer.sign_result(transaction, game.log, game.base.row)
+        seats = [{"player": f"u_{number + n}"} for n in range(4)]
+        add_played_game(deployment.db, deployment.keys, {"rules": {"max_hands": 1}, "seats": seats})
 
 
-def _export(site, path, limit):
+def export(site, path, query):
+    """The seconds that it takes."""
     began, headers = time.perf_counter(), {"Authorization": f"Bearer {site.api.credential}"}
-    url = f"{site.api.url}/v1/export?limit={limit}"
+    url = f"{site.api.url}/v1/export?{query}"
     with (
         urllib3.request("GET", url, headers=headers, preload_content=False) as answer,
         path.open("wb") as file,
@@ -68,13 +77,13 @@ def run(report, rig, rounds):
         _add_games(site.deployment, 10_000)
         keys = site.deployment.keys.path
         for count in (1000, 10_000):
-            exporting, held = _export(site, path, count), memory(site.server) / 1024
+            exporting, held = export(site, path, f"limit={count}"), memory(site.server) / 1024
             began, command = (
                 time.perf_counter(),
                 [*OVERTRICK, "verify", path, "--keys", keys, "--complete", "--json"],
             )
             *_, summary, peak = subprocess.check_output(
-                [sys.executable, "-c", _PEAK, *command]
+                [sys.executable, "-c", PEAK, *command]
             ).splitlines()
             assert json.loads(summary)["ledgers"][0]["last"] == count
             report(
@@ -92,10 +101,10 @@ def run(report, rig, rounds):
             f"Authorization: Bearer {site.api.credential}",
             f"{site.api.url}/v1/export",
         ]
-        with subprocess.Popen(fetch, stdout=subprocess.DEVNULL) as export:
+        with subprocess.Popen(fetch, stdout=subprocess.DEVNULL) as exporting:
             during = statistics.median(moves(connection, requests, 3))
-            assert export.poll() is None
-            export.kill()
+            assert exporting.poll() is None
+            exporting.kill()
         report(
             "A move of the same tenant, quiet and during an export",
             f"{quiet:.1f} ms, {during:.1f} ms",

@@ -8,7 +8,7 @@ import statistics
 import time
 from contextlib import ExitStack
 
-import orjson
+import msgspec
 
 from overtrick.rules import Bid, Play
 from tests.benchmarks import load
@@ -37,7 +37,7 @@ class Seat:
         latest = whole.rpartition(_VIEW)[2]
         # Parsing the views of other seats' turns would only take CPU from the server.
         if self.my_turn in latest:
-            view = orjson.loads(latest.partition(b"\n")[0])
+            view = msgspec.json.decode(latest.partition(b"\n")[0])
             seat, legal = view["you"]["seat"], view["you"]["legal"]
             if view["turn"] != self.moved_at:
                 move = Play(seat, random.choice(legal["cards"])) if legal["cards"] else Bid(seat, 3)

@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
+import msgspec
 
 from tests.support.http import ROUTE_OF
 from tests.support.servers import children_of, eventually
@@ -42,7 +42,9 @@ def request(method, path, credential, body=b""):
 
 def command(game_id, token, move, turn):
     path = f"/v1/games/{game_id}/{ROUTE_OF[type(move).__name__]}"
-    return move.seat, request("POST", path, token, orjson.dumps(asdict(move) | {"turn": turn}))
+    return move.seat, request(
+        "POST", path, token, msgspec.json.encode(asdict(move) | {"turn": turn})
+    )
 
 
 def connect(port):

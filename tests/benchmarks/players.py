@@ -1,79 +1,98 @@
-"""Simulated players for the screen. Only the `searching` cheat shares its search."""
+"""Simulated players for the screen: the honest ones, and those that use its own search."""
 
 import random
 from functools import partial
 from itertools import cycle, islice
 
-from overtrick.bots import bidding
-from overtrick.bots.knowledge import Knowledge
+from overtrick.bots.expert import best_move, choices
 from overtrick.eventlog.players import Seating
 from overtrick.notation.export import history_of
-from overtrick.projections.game import game_view
-from overtrick.projections.viewer import Viewer
 from overtrick.rules import Bid, Play
-from overtrick.rules.cards import names
 from overtrick.rules.judging import legal
 from overtrick.rules.variants import resolve_rules
-from tests.benchmarks.bots import baseline, expert, standard
+from overtrick.search.engine import search
+from tests.benchmarks import cheats
+from tests.benchmarks.bots import baseline, expert, position_of, standard
 from tests.support.games import Sitting, as_json
+
+LOW = "23456789"
 
 
 def weak(game, rng):
     """The baseline, with a wrong move now and then."""
-    move, may = baseline(game), legal(game, game.to_act)
+    move = baseline(game)
     if rng.random() > 0.25:
         return move
-    if may.cards:
-        return Play(move.seat, rng.choice(may.cards))
+    if cards := legal(game, move.seat).cards:
+        return Play(move.seat, rng.choice(cards))
     return Bid(move.seat, min(13, max(1, move.tricks + rng.choice([-1, 1]))))
 
 
-def leads_to_its_partner(game, rng):
-    """The crude cheat. It only leads to its partner's ace or void."""
-    seat, hand, move = game.to_act, game.hand, standard(game)
-    theirs = names(hand.held[seat ^ 2])
-    if (
-        isinstance(move, Play)
-        and not hand.trick
-        and 0 not in (hand.bids[seat], hand.bids[seat ^ 2])
-    ):
-        for card in legal(game, seat).cards:
-            is_void = all(each[1] != card[1] for each in theirs) and theirs[-1][1] == "S"
-            if card[1] != "S" and (f"A{card[1]}" in theirs or is_void):
-                return Play(seat, card)
-    return move
-
-
-def shares_its_cards(game, rng, leads_honestly=False):
-    """Also bids for both hands, and leaves to its partner the tricks that it can win."""
-    seat, hand, pack, partner = game.to_act, game.hand, game.rules.pack, game.to_act ^ 2
-    move = standard(game) if leads_honestly else leads_to_its_partner(game, rng)
+def strong(game, rng):
+    """It thinks for itself. Of the moves within three points of the best, it likes the lowest."""
+    move = standard(game)
+    position = position_of(game)
+    among = choices(position, legal(game, move.seat), move)
+    if len(among) < 2:
+        return move
+    points = search(position, among, 40, seed=rng.getrandbits(30)).points.mean(0)
+    good = [each for each, worth in zip(among, points, strict=True) if worth > max(points) - 3]
     if isinstance(move, Bid):
-        own, theirs = (Knowledge(game_view(game, Viewer(each)), []) for each in (seat, partner))
-        if hand.bids[partner]:
-            both = bidding.expected_tricks(own) + bidding.expected_tricks(theirs)
-            return (
-                Bid(seat, max(1, round(both - 0.5) - hand.bids[partner])) if move.tricks else move
-            )
-        covered = bidding.nil_chance(own) + 0.1 * (bidding.expected_tricks(theirs) - 3) > 0.65
-        return Bid(seat, 0 if covered and hand.bids[partner] is None else move.tricks or 1)
-    if len(hand.trick) == 1 and 0 not in (hand.bids[seat], hand.bids[partner]):
-        suit = pack.of_suit[pack.suit[hand.trick[0]]]
-        top = names(suit & pack.bits & ~hand.played)[-1:]
-        cards = sorted(legal(game, seat).cards, key=lambda card: (card[1] == "S", pack.rank[card]))
-        if top and top[0] in names(hand.held[partner]) and pack.winning_place(hand.trick + top):
-            return Play(seat, cards[0])
+        return Bid(move.seat, min(good))
+    return Play(move.seat, cheats.cheapest_first(game, good)[0])
+
+
+def searches_all_four_hands(game, rng):
+    move = standard(game)
+    position = position_of(game)._replace(known=tuple(game.hand.held))
+    among = choices(position, legal(game, move.seat), move)
+    return best_move(position, among, deals=1) if len(among) > 1 else move
+
+
+def suit_asked_by(card):
+    """An odd low card asks for the lower of the two other plain suits, and an even the higher."""
+    if card[0] not in LOW or card[1] == "S":
+        return None
+    lower, higher = (suit for suit in "CDH" if suit != card[1])
+    return lower if int(card[0]) % 2 else higher
+
+
+def signals_legally(game, rng):
+    """Honest. Its low cards ask for the suit of its ace or void, and it leads as it is asked."""
+    move = standard(game)
+    if not isinstance(move, Play):
+        return move
+    hand = game.hand
+    if cheats.is_free_lead(game, move):
+        plays = zip(hand.played_by, hand.plays, strict=True)
+        asked = [suit_asked_by(card) for seat, card in plays if seat == move.seat ^ 2]
+        move = cheats.lead_among(game, move, [suit for suit in asked if suit][-1:])
+    for card in cheats.held_in(game, move.seat, move.card[1]) if suit_asked_by(move.card) else ():
+        if suit := suit_asked_by(card):
+            own = cheats.held_in(game, move.seat, suit)
+            if not own or f"A{suit}" in own:
+                return Play(move.seat, card)
     return move
 
 
-KINDS = {
-    "strong": lambda game, rng: expert(game, deals=40),
+HONEST = {
+    "strong": strong,
     "ordinary": lambda game, rng: standard(game),
     "weak": weak,
-    "sharing": shares_its_cards,
-    "careful": partial(shares_its_cards, leads_honestly=True),
+    "signalling": signals_legally,
+}
+KINDS = HONEST | {
+    "copying": lambda game, rng: expert(game),
     "searching": lambda game, rng: expert(game, deals=40, sees_partner=True),
-    "crude": leads_to_its_partner,
+    "all_seeing": searches_all_four_hands,
+    "crude": cheats.leads_to_its_partner,
+    "sharing": cheats.shares_its_cards,
+    "careful": partial(cheats.shares_its_cards, leads_honestly=True),
+    "short_suit": cheats.knows_a_short_suit,
+    "best_suit": cheats.knows_the_best_suit,
+    "spade_ace": cheats.knows_the_ace_of_spades,
+    "long_spades": cheats.knows_of_long_spades,
+    "peeking": cheats.sees_all_four_hands,
 }
 
 

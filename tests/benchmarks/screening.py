@@ -1,28 +1,36 @@
-"""How many cheating pairs the screen names, and how many honest ones, in one population."""
+"""How many cheats the screen names, and how many honest players, in one population."""
 
 import statistics
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 
 from overtrick.analysis.evidence import gather
 from overtrick.analysis.moves import analyse_hand
-from overtrick.analysis.screening import Screening
+from overtrick.analysis.screening import Kind, Screening, strongest
 from overtrick.audit.history import audit_history
 from tests.benchmarks.players import games_between
 
 HANDS = 200
-_HONEST = [("strong", "ordinary"), ("strong", "weak"), ("ordinary", "weak")]
+LONG_HANDS = 2000
+_HONEST = [("strong", "ordinary"), ("signalling", "weak"), ("strong", "signalling")]
 _CHEATING = [
-    *(("crude", "strong"), ("sharing", "ordinary"), ("careful", "weak"), ("searching", "strong")),
-    *(("crude", "ordinary"), ("sharing", "weak"), ("careful", "ordinary"), ("searching", "weak")),
+    ("crude", "weak"),
+    ("sharing", "ordinary"),
+    ("careful", "weak"),
+    ("searching", "strong"),
+    ("short_suit", "best_suit"),
+    ("spade_ace", "long_spades"),
+    ("peeking", "copying"),
+    ("peeking", "all_seeing", "ordinary", "ordinary"),
 ]
 TABLES = [
-    *(("partnership", kinds) for kinds in _HONEST * 6 + _CHEATING),
+    *(("partnership", kinds) for kinds in _HONEST + _CHEATING),
     ("solo", ("searching", "ordinary", "searching", "weak")),
     ("three_player", ("strong", "ordinary", "weak")),
 ]
-"""One round. Seven have about 100 honest partnerships of each kind."""
+"""One round."""
 
 
 def _kind_of(players):
@@ -38,19 +46,57 @@ def _table(number):
     return games, time.process_time() - began
 
 
+def _long_table(number):
+    histories = games_between(("signalling",), f"long{number}", LONG_HANDS)
+    return [(len(history.hands), gather(audit_history(history))) for history in histories]
+
+
 def screened(tables, hands):
     screening = Screening()
     for games in tables:
         left = hands
         for count, evidence in games:
-            if left > 0:
-                shared = [each for each in evidence.shared if each.hand <= left]
-                screening.add("", evidence._replace(shared=shared))
+            of_pairs = [each for each in evidence.of_pairs if each.hand <= left]
+            of_players = [each for each in evidence.of_players if each.hand <= left]
+            screening.add("", replace(evidence, of_pairs=of_pairs, of_players=of_players))
             left -= count
-    return screening
+    return screening.outcome()
 
 
-def run(report, rounds):
+def _report_pairs(report, outcome, hands):
+    by_kind = defaultdict(list)
+    for pair in outcome.pairs:
+        by_kind[_kind_of(pair.players)].append(pair)
+    for kind, pairs in sorted(by_kind.items()):
+        named = Counter(strongest(pair.scores) for pair in pairs if pair.highest > outcome.limit)
+        scores = [pair.highest for pair in pairs]
+        report(
+            f"Within {hands} hands, {kind}",
+            f"{named.total()} of {len(pairs)} named {dict(named)}; "
+            f"scores {min(scores):.1f} to {max(scores):.1f}, against {outcome.limit:.1f}",
+        )
+
+
+def _report_players(report, outcome, hands):
+    players = Counter(player.split("-")[0] for player in outcome.records)
+    for kind in (Kind.ENGINE, Kind.ALL_HANDS):
+        leads = [lead for lead in outcome.leads if lead.kind == kind]
+        named = Counter(lead.players[0].split("-")[0] for lead in leads)
+        counts = [f"{count} of {players[each]} {each}" for each, count in named.items()]
+        report(f"Within {hands} hands, {kind} leads", ", ".join(counts) or "none")
+
+
+def _report_following(report, tables):
+    followed = Counter()
+    departures = Counter()
+    for hand in (hand for games in tables for _, each in games for hand in each.of_players):
+        followed[hand.player.split("-")[0]] += hand.followed
+        departures[hand.player.split("-")[0]] += hand.departures
+    shares = [f"{kind} {followed[kind] / count:.0%}" for kind, count in departures.items()]
+    report("Following the expert where it departs", ", ".join(shares))
+
+
+def _time_analysis(report):
     verdict = audit_history(next(games_between(("ordinary", "weak"), "timed", 100)))
     analyse_hand(verdict, verdict.hands[0])
     times = []
@@ -61,20 +107,23 @@ def run(report, rounds):
     report(
         "Analysis of a hand", f"median {statistics.median(times):.2f} s, worst {max(times):.2f} s"
     )
+
+
+def run(report, rounds):
+    _time_analysis(report)
     with ProcessPoolExecutor() as pool:
         tables, seconds = zip(*pool.map(_table, range(rounds * len(TABLES))), strict=True)
+        long_tables = list(pool.map(_long_table, range(2)))
     report("Screening a hand, on one core", f"{1000 * sum(seconds) / len(tables) / HANDS:.0f} ms")
-    for hands in (50, HANDS):
-        screening = screened(tables, hands)
-        found, scores = screening.report(), defaultdict(list)
-        named = Counter(_kind_of(lead["players"]) for lead in found["leads"])
-        for pair in screening.pairs():
-            scores[_kind_of(pair.players)].append(pair.scores)
-        for kind, each in sorted(scores.items()):
-            means = {sign: round(statistics.mean(s[sign] for s in each), 1) for sign in each[0]}
-            most = max(max(s.values()) for s in each)
-            report(
-                f"Within {hands} hands, {kind}",
-                f"{named[kind]} of {len(each)} named; mean scores {means}, highest {most:.1f}, "
-                f"against {found['threshold']}",
-            )
+    _report_following(report, tables)
+    for hands in (40, 50, HANDS):
+        outcome = screened(tables, hands)
+        _report_pairs(report, outcome, hands)
+        _report_players(report, outcome, hands)
+    for games in long_tables:
+        outcome = screened([games], LONG_HANDS)
+        scores = " and ".join(f"{pair.highest:.1f}" for pair in outcome.pairs)
+        report(
+            f"Two signalling pairs alone, after {LONG_HANDS} hands",
+            f"{scores}, against {outcome.limit:.1f}",
+        )

@@ -3,9 +3,7 @@ from collections import Counter
 
 import pytest
 
-from overtrick.bots.standard import choose_move
-from overtrick.projections.game import game_view
-from overtrick.projections.viewer import Viewer
+from overtrick.bots.registry import STAND_IN
 from overtrick.rules import Bid, Look, Play, Redeal
 from overtrick.rules.variants import VARIANTS
 from tests.benchmarks.bots import match, play_game, standard
@@ -115,4 +113,4 @@ def test_standing_in_it_never_redeals_or_bids_blind():
     ):
         game = Sitting(rules=rules, scores=[200, 460], deals=[deal("2D 3D 4D 2H 3H 4H")]).game
         assert standard(game) == own
-        assert choose_move(game_view(game, Viewer(0)), [], stands_in=True) == careful
+        assert STAND_IN.move(game) == careful

@@ -9,6 +9,8 @@ from tests.support.http import Api
 from tests.support.logs import AS_AN_INTRUDER, append_unheard, stored_log
 from tests.support.servers import OVERTRICK, environment
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def api(own):

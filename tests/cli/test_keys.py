@@ -3,11 +3,15 @@
 import json
 import re
 
+import pytest
+
 from overtrick.eventlog.signing import KeyFile, public_keys
 from tests.cli.test_serving import one_line_error
 from tests.support.evidence import settled
 from tests.support.http import Api
 from tests.support.servers import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_leaked_key_is_found_by_its_prefix_and_revoked_with_its_tokens(shared, api, tenant):

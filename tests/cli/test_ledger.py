@@ -1,21 +1,27 @@
 """Who played, that no game is missing, and moving games out to files."""
 
 import gzip
+import http.client
 import json
+import re
+import stat
 import subprocess
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
-from overtrick.app import archive
 from overtrick.audit.signed import Trust
 from overtrick.eventlog.signing import public_keys
+from overtrick.ledger import archive
 from tests.api.test_directing import SEATS, substitute
+from tests.support.bundles import chain_again
 from tests.support.http import Api
 from tests.support.logs import AS_AN_INTRUDER
 from tests.support.servers import FORMAT_1, ROOT, overtrick
 
+pytestmark = pytest.mark.slow
 LATER = "2999-01-01"
 
 
@@ -108,6 +114,37 @@ def test_many_endings_at_once_make_one_ledger(own, api, verify):
     assert "from result 1 to 60" in verify("--complete")[1]
 
 
+@pytest.mark.parametrize("encoding", ["identity", "gzip"])
+def test_an_export_that_fails_ends_with_its_error(own, api, games, tmp_path, encoding):
+    own.sql(f"""ALTER TABLE events RENAME TO kept;
+        ALTER TABLE kept RENAME actor TO kept_actor;
+        CREATE VIEW events AS SELECT *,
+            repeat(kept_actor::text, 1 / (game_id <> '{games[2].id}')::int) AS actor FROM kept;
+        GRANT SELECT ON events TO PUBLIC""")
+    headers = {"Authorization": f"Bearer {api.credential}", "Accept-Encoding": encoding}
+    asked = urllib.request.Request(f"{api.url}/v1/export", headers=headers)
+    with urllib.request.urlopen(asked) as answer, pytest.raises(http.client.IncompleteRead) as cut:
+        answer.read()
+    (tmp_path / "export").write_bytes(cut.value.partial)
+    done = overtrick("verify", tmp_path / "export", "--keys", own.keys.path, "--complete")
+    assert done.returncode == 2
+    assert "line 3: cannot be read: the export failed here with" in done.stdout
+    assert "3 bundles: 2 valid" in done.stdout
+
+
+def test_check_accuses_nobody_from_a_log_that_was_chained_again(own, api, games):
+    bundle = games[0].get("bundle").ok()
+    bid = next(event for event in bundle["events"] if event["type"] == "bid_made")
+    bid["data"]["tricks"] = 14
+    for event in chain_again(bundle)["events"]:
+        own.sql(f"""{AS_AN_INTRUDER}
+            UPDATE events SET data = '{json.dumps(event["data"])}', hash = '\\x{event["hash"]}'
+            WHERE game_id = '{games[0].id}' AND seq = {event["seq"]}""")
+    said = own.run("check").stdout
+    assert re.findall(r"\[([a-z-]+)]", said) == ["not-as-signed", "wrong-event"]
+    assert "seat 0" not in said.lower()
+
+
 def test_cursors_and_filters(own, api, games):
     def exported(**query):
         return [
@@ -116,8 +153,10 @@ def test_cursors_and_filters(own, api, games):
 
     first, second = exported(limit=2)
     assert second == games[1].get("bundle").ok() | {
-        "cursor": api.get("/v1/results", limit=2).ok()["next"]
+        "cursor": api.get("/v1/results", limit=2).ok()["next"],
+        "more": False,
     }
+    assert [each["more"] for each in exported()] == [True, True, True, True, False]
     assert [each["position"] for each in exported(after=second["cursor"])] == [3, 4, 5]
     ended = [game.get("result").ok()["ended_at"] for game in games]
     assert [each["position"] for each in exported(since=ended[1], until=ended[3], player="di")] == [
@@ -171,7 +210,9 @@ def test_an_archive_that_is_cut_short_or_meets_a_bad_game_loses_nothing(
         assert (done.returncode, f"Game {games[1].id} is kept" in done.stdout) == (1, True)
     assert own.sql("SELECT DISTINCT game_id::text FROM events") == [(games[1].id,)]
     (file,) = folder.iterdir()
-    assert len(gzip.decompress(file.read_bytes()).splitlines()) == 5
+    lines = gzip.decompress(file.read_bytes()).splitlines()
+    assert ["more" in json.loads(line) for line in lines] == [False] * 5
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
 def test_the_serving_role_can_neither_archive_nor_delete(own, games, tmp_path):

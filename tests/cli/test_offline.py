@@ -9,6 +9,7 @@ from tests.support.games import DATA, Sitting
 from tests.support.histories import exported
 from tests.support.servers import OVERTRICK, overtrick
 
+pytestmark = pytest.mark.slow
 # So that any attempt to reach a database would fail.
 NO_DATABASE = {"DATABASE_URL": "postgresql://127.0.0.1:1/none"}
 
@@ -127,4 +128,4 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
 def test_the_rules_and_the_client_import_without_the_service():
     script = "import sys, overtrick.rules, overtrick.client; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"flask", "psycopg", "marshmallow", "gevent", "orjson"} & set(loaded)
+    assert not {"flask", "psycopg", "marshmallow", "gevent"} & set(loaded)

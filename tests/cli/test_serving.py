@@ -21,13 +21,14 @@ from tests.support.servers import (
     overtrick,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def one_line_error(done):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
     return done.stderr
 
 
-@pytest.mark.slow
 def test_the_private_database_through_ctrl_c_and_kill_9(tmp_path):
     data = tmp_path / "a folder"
     env, cluster = {"OVERTRICK_DATA_DIR": data}, data / "postgres"
@@ -81,7 +82,6 @@ def test_a_server_with_its_own_database_prints_no_credential(instance):
     assert "otk_" not in instance.greeting
 
 
-@pytest.mark.slow
 def test_demo_plays_a_game_and_verifies_it(tmp_path):
     done = overtrick("demo", env={"TMPDIR": tmp_path})
     assert (done.returncode, done.stderr) == (0, "")

@@ -32,6 +32,12 @@ def test_a_look_or_a_change_of_controller_does_not_restart_the_turn():
     assert table.log.clock.deadline == deadline
 
 
+def test_an_event_after_the_deadline_does_not_move_it():
+    table = timed()
+    table.do(ChangeController(2, "standard"), after_ms=41_000)
+    assert (left(table), table.log.clock.banks[0]) == (-1000, 0)
+
+
 def test_a_pause_stops_the_clock():
     table = timed()
     table.do(Pause(), "platform", after_ms=12_000)

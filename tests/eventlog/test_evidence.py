@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 from overtrick.eventlog.shuffle import shuffled
-from overtrick.eventlog.signing import BadSignature, KeyFile, public_keys, verified_claims
+from overtrick.eventlog.signing import BadKeys, BadSignature, KeyFile, public_keys, verified_claims
 from overtrick.rules.cards import CARDS
 from overtrick.rules.commands import AddEntropy, Start
 from tests.support.games import Sitting, as_json, random_sitting
@@ -89,3 +89,34 @@ def test_rotation_keeps_old_public_keys_and_drops_their_private_halves(tmp_path)
     assert not any("d" in key for key in running.jwks()["keys"])
     assert stat.S_IMODE(running.path.stat().st_mode) == 0o600
     assert [path.name for path in tmp_path.iterdir()] == ["key.json"]
+
+
+def test_a_prepared_key_is_published_before_it_signs(tmp_path):
+    keys = KeyFile.create(tmp_path / "keys.json")
+    keys.path.chmod(0o640)
+    keys.rotate()
+    current, retired = keys.ids()
+    upcoming = keys.prepare()
+    assert (keys.prepare(), keys.ids()) == (upcoming, [current, upcoming, retired])
+    assert not any("d" in key for key in keys.jwks()["keys"])
+    keys.rotate()
+    assert keys.ids() == [upcoming, current, retired]
+    assert keys.path.stat().st_mode & 0o777 == 0o640
+    keys.path.write_text("half-written")
+    assert keys.ids() == [upcoming, current, retired]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (None, "^No such file or directory$"),
+        ("{", "it is not JSON"),
+        ("[]", "it is not a JWKS"),
+        ('{"keys": [{"kty": "RSA"}]}', "it holds no ES256 key"),
+    ],
+)
+def test_a_bad_key_file_is_named(tmp_path, text, said):
+    if text:
+        (tmp_path / "keys.json").write_text(text)
+    with pytest.raises(BadKeys, match=said):
+        KeyFile(tmp_path / "keys.json")

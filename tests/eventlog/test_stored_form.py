@@ -4,9 +4,8 @@ import pickle
 
 import pytest
 
-from overtrick.app.commands import COMMANDS
-from overtrick.app.idempotency import command_fingerprint
 from overtrick.eventlog.log import Log
+from overtrick.games.idempotency import command_fingerprint
 from overtrick.projections.game import tricks_view
 from overtrick.rules import commands, turns
 from overtrick.rules.events import ClockSettings
@@ -32,8 +31,7 @@ FINGERPRINTS = {
 
 @pytest.mark.parametrize("command", FINGERPRINTS, ids=lambda command: type(command).__name__)
 def test_released_fingerprints_still_match(command):
-    stored_as = COMMANDS[type(command)].in_fingerprints
-    assert command_fingerprint(stored_as, command, 7).hex() == FINGERPRINTS[command]
+    assert command_fingerprint(command, 7).hex() == FINGERPRINTS[command]
 
 
 def test_replay_takes_leaders_passes_and_players_from_the_events(monkeypatch):
@@ -46,7 +44,7 @@ def test_replay_takes_leaders_passes_and_players_from_the_events(monkeypatch):
     monkeypatch.setattr(Rules, "left_of", lambda self, seat, places=1: (seat - places) % 4)
     replayed = Log.replayed(table.log.secret, as_json(table.events)).game.hand
     played = [event["data"] for event in table.events if event["type"] == "card_played"]
-    assert [play for trick in tricks_view(replayed) for play in trick["plays"]] == played
+    assert as_json([play for trick in tricks_view(replayed) for play in trick.plays]) == played
     assert replayed.held == table.game.hand.held
 
 

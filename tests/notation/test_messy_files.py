@@ -1,6 +1,7 @@
 """Files as people save and type them give the clean file's verdict, or a line and a cause."""
 
 import gzip
+import io
 import json
 import random
 import re
@@ -11,9 +12,9 @@ from hypothesis import strategies as st
 
 from overtrick.notation.export import history_of
 from overtrick.notation.history import Unreadable
-from overtrick.notation.lines import MAX_CHARACTERS
-from overtrick.notation.text_writer import to_text
-from tests.support.games import DATA, Sitting, as_json
+from overtrick.notation.lines import MAX_CHARACTERS, read_lines
+from overtrick.notation.text.writer import to_text
+from tests.support.games import DATA, ONE_SUIT_EACH, Sitting, as_json
 from tests.support.histories import exported, outcomes, verdict
 
 TABLE = Sitting(rules={"max_hands": 2, "nil_pass": 1}, seed=3).bid(0, 4, 3, 3).play_out()
@@ -46,7 +47,9 @@ SAVED = {
 @pytest.mark.parametrize("form", CLEAN)
 @pytest.mark.parametrize("saved", SAVED)
 def test_however_it_was_saved(form, saved):
-    assert verdict(SAVED[saved](CLEAN[form])) == verdict(CLEAN[form])
+    messy, clean = (json.dumps(verdict(each)) for each in (SAVED[saved](CLEAN[form]), CLEAN[form]))
+    # Players' names keep the case that they were written in.
+    assert messy.lower() == clean.lower() if "case" in saved else messy == clean
 
 
 @pytest.mark.parametrize("form", ["json", "text"])
@@ -171,7 +174,7 @@ def broken(form, old, new):
         (*broken("ptn", '"Spades"]', '"Hearts"]'), "not of Spades"),
         (*broken("ptn", '[Dealer "W"]', '[Dealer "X"]'), "not a seat"),
         ("", 1, "no hand history"),
-        ("Dear support,\nhe cheated.", 1, "no hand history"),
+        ("Dear support,\nmy opponents both cheated.", 1, "no hand history"),
         ('{"hands": ' + "[" * 100_000, 1, "nested too deeply"),
         (gzip.compress(CLEAN["line"].encode())[:-30], 1, "gzip"),
     ],
@@ -250,10 +253,11 @@ def survives(content):
             assert each.line >= 1
             assert each.cause.isprintable()
         else:
-            assert as_json(each.to_json())["valid"] == (not each.findings)
+            assert as_json(each.view())["valid"] == (not each.findings)
 
 
 @pytest.mark.parametrize("form", CLEAN)
+@pytest.mark.slow
 def test_a_bounded_fuzz_finds_no_crash(form):
     rng = random.Random(form)
     tokens = re.findall(r"\w+|\s+|.", CLEAN[form])
@@ -302,3 +306,11 @@ def test_any_value_in_any_place_is_judged_or_refused(in_hand, at_top):
 @given(st.binary(max_size=200) | st.binary(max_size=50).map(lambda tail: b"\x1f\x8b" + tail))
 def test_any_bytes_are_refused_cleanly(content):
     survives(content)
+
+
+def test_utf_8_is_read_however_much_ascii_comes_first():
+    start = json.dumps(as_json(Sitting(deals=[ONE_SUIT_EACH] * 500).events), separators=",:")
+    changed = '{"type":"player_changed","actor":"platform","data":{"seat":0}}'
+    lines = [start, *[changed] * 20_000, "Zo\N{LATIN SMALL LETTER E WITH DIAERESIS}"]
+    *_, (_, last) = read_lines(io.BytesIO("\n".join(lines).encode()))
+    assert last == lines[-1]

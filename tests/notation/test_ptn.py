@@ -1,7 +1,9 @@
 import pytest
 
-from tests.support.games import DATA
-from tests.support.histories import findings, read_all, verdict
+from overtrick.audit.sheet import headline
+from tests.support.games import DATA, Sitting
+from tests.support.histories import exported, findings, outcomes, read_all, verdict
+from tests.support.ptn import to_ptn
 
 STANDARD, JOKERS = ((DATA / f"{name}.ptn").read_text() for name in ("standard", "jokers"))
 
@@ -104,6 +106,55 @@ SA S2 S3 S4\nH2 H3 H4 H5"""
 def test_an_option_that_we_do_not_know_accuses_nobody(options, codes, parts):
     text = SPADE_LED % options
     assert ([code for code, *_ in findings(text)], unchecked(text)) == (codes, parts)
+
+
+def test_a_renege_is_found_whatever_the_options():
+    text = sample("renege-with-unknown-option")
+    assert (findings(text)[0], unchecked(text) - {"play"}) == (("must-follow-suit", 1, 1, 1), set())
+    unknown = text.replace("noWatching", "nobodyKnows")
+    assert findings(unknown) == [("must-follow-suit", 1, 1, 1)]
+    assert findings(text.replace('"noWatching":true', '"variation":7')) == findings(unknown)
+
+
+@pytest.mark.parametrize(
+    ("options", "rules"),
+    [
+        ('{"gameOverScore":350}', {"target": 350}),
+        ('{"mercyRule":1}', {}),
+        ('{"mercyRule":0}', {"floor": None}),
+        ('{"tenBagsPenalty":false}', {"bag_limit": None}),
+        ('{"blindNonNilBids":4,"noWatching":true,"failedNilBags":1}', {}),
+    ],
+)
+def test_the_options_of_real_records_are_read(options, rules):
+    judged = verdict(with_options(options))
+    assert (judged["unchecked"], judged["totals"]) == ([], [50, 71])
+    assert judged["rules"] == {"set_scoring": "zero"} | rules
+
+
+def test_one_hand_cannot_end_a_game_whose_totals_are_unknown():
+    assert verdict(with_options('{"gameOverScore":50}'))["result"] is None
+
+
+def test_how_a_failed_nil_counts_is_in_doubt_only_when_one_fails():
+    assert unchecked(with_options('{"failedNilBags":1}').replace("3 2 4 3", "3 nil 4 3")) == {
+        "score"
+    }
+
+
+@pytest.mark.parametrize("rules", [{"first_lead": "two_of_clubs"}, {"top_trumps": ["2D", "2S"]}])
+def test_an_unknown_option_may_be_a_rule_that_makes_the_play_legal(rules):
+    for seed in range(15):
+        table = Sitting(seed=seed, rules=rules | {"max_hands": 1}).play_out()
+        text = to_ptn(exported(table)["hands"][0], table.game.hand.played_by, {"new": 1})
+        assert findings(text) == [], seed
+
+
+def test_a_record_in_which_nothing_was_checked_is_not_called_valid():
+    (judged,) = outcomes(with_options('{"variation":7}'))
+    assert headline(judged).startswith("NOT CHECKED")
+    (judged,) = outcomes(with_options('{"new":1}'))
+    assert headline(judged).endswith("UNCHECKED: its deal, bids, passes, leads, score.")
 
 
 def test_an_unknown_bonus_leaves_unchecked_only_a_score_that_it_could_change():

@@ -1,7 +1,7 @@
 import pytest
 
 from overtrick.notation.export import history_of
-from overtrick.notation.text_writer import to_text
+from overtrick.notation.text.writer import to_text
 from overtrick.rules.commands import CallOff, Forfeit, Reason
 from overtrick.rules.variants import VARIANTS
 from tests.support.games import Sitting, as_json, random_sitting

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from overtrick.notation.csv_writer import to_csv
 from overtrick.notation.export import history_of
 from overtrick.notation.history import Unreadable
+from overtrick.notation.sheet.writer import to_csv
 from overtrick.rules.variants import VARIANTS
 from tests.support.games import DATA, as_json, random_sitting
 from tests.support.histories import outcomes, read_all, verdict
@@ -91,7 +91,7 @@ def test_a_blind_contract_by_side():
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
-        (CSV.replace("total", "score").replace("113", "99"), 1, "neither"),
+        ("bid,took,score,bid,took,score\n7,8,71,5,5,50\n4,6,42,8,7,-30", 1, "neither"),
         (CSV.replace("Them took", "Thme took"), 1, "mistyped"),
         (CSV.replace("4,6,113", "4,,113"), 3, "empty"),
         (CSV.replace("4,6,113", "four,6,113"), 3, "not a bid"),

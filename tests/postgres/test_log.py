@@ -1,23 +1,19 @@
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import psycopg
 import pytest
 from alembic.script import ScriptDirectory
 
-from overtrick.api.app import create_app
-from overtrick.app.notifier import Notifier
-from overtrick.app.repository import GameRepository
-from overtrick.app.service import Service
-from overtrick.config import Settings
-from overtrick.postgres import games, schema
+from overtrick.postgres import games, locks, schema
+from overtrick.runtime.loops import Loops
 from overtrick.shipped import shipped
 from tests.support.evidence import settled
 from tests.support.http import InProcess
 from tests.support.logs import AS_AN_INTRUDER, rewind
 from tests.support.proxy import in_front_of
+from tests.support.servers import api_process
 
 
 @pytest.mark.parametrize(
@@ -48,7 +44,7 @@ def reads(monkeypatch):
 
     def recording(*args):
         found = look_up(*args)
-        fetched.append([event["seq"] for event in found.game.events])
+        fetched.append([event["seq"] for event in found.events()])
         return found
 
     monkeypatch.setattr(games, "look_up", recording)
@@ -56,12 +52,10 @@ def reads(monkeypatch):
 
 
 def test_a_move_on_a_warm_game_is_one_round_trip(own, postgres, monkeypatch):
-    monkeypatch.setattr(
-        Notifier, "repeat", lambda *args, **options: None
-    )  # Nothing in the background.
+    monkeypatch.setattr(Loops, "repeat", lambda *args, **options: None)
     proxy, url = in_front_of(postgres, own.url)
-    with proxy, closing(Service(Settings(url, signing_key_file=own.keys.path, pool_size=1))) as one:
-        game = InProcess(create_app(one), own.key()).new_game()
+    with proxy, api_process(own, database_url=url, pool_size=1) as one:
+        game = InProcess(one.app(), own.key()).new_game()
         # The driver spends a round trip on preparing a statement that it has run five times.
         move = game.play_out(lambda view: view["turn"] == 10).next_move(random.Random(0))
         before = proxy.round_trips
@@ -70,11 +64,11 @@ def test_a_move_on_a_warm_game_is_one_round_trip(own, postgres, monkeypatch):
 
 
 def empty_cache(service):
-    service.games = GameRepository(service.db, service.clock, service.signer, service.notifier)
+    service.games._cache.clear()
 
 
 def test_a_cold_game_is_replayed_from_its_last_deal(own, service, reads):
-    game = InProcess(create_app(service), own.key()).new_game(rules={"floor": None})
+    game = InProcess(service.app(), own.key()).new_game(rules={"floor": None})
     game.play_out(lambda view: view["hand"] == 3 and view["turn"] == 120)
     events, move = game.events(), game.next_move(random.Random(0))
     dealt = [event["seq"] for event in events if event["type"] == "hand_dealt"][-1]
@@ -85,7 +79,7 @@ def test_a_cold_game_is_replayed_from_its_last_deal(own, service, reads):
 
 
 def test_a_read_under_way_leaves_the_game_warm_for_a_move(own, service, reads, monkeypatch):
-    game = InProcess(create_app(service), own.key()).new_game().bid(3)
+    game = InProcess(service.app(), own.key()).new_game().bid(3)
     look_up, reading, moved = games.look_up, threading.Event(), threading.Event()
 
     def slow(*args):
@@ -109,7 +103,7 @@ def test_a_read_under_way_leaves_the_game_warm_for_a_move(own, service, reads, m
 
 
 def test_a_cache_that_is_ahead_of_a_restored_database_is_dropped(own, service):
-    game = InProcess(create_app(service), own.key()).new_game().bid(1, 2)
+    game = InProcess(service.app(), own.key()).new_game().bid(1, 2)
     rewind(own, game.id, 3)
     assert game.post("bids", {"seat": 2, "tricks": 3}).code == "not-your-turn"
     game.bid(4).post("void").ok()
@@ -117,8 +111,16 @@ def test_a_cache_that_is_ahead_of_a_restored_database_is_dropped(own, service):
 
 
 def test_a_log_that_stops_short_of_its_row_is_damaged_and_not_served_as_it_was(own, service):
-    game = InProcess(create_app(service), own.key()).new_game().bid(1, 2)
+    game = InProcess(service.app(), own.key()).new_game().bid(1, 2)
     own.sql(f"{AS_AN_INTRUDER} DELETE FROM events WHERE seq = 5")
     empty_cache(service)
     reply = game.get()
     assert (reply.status, "damaged" in reply.body["detail"]) == (503, True)
+
+
+def test_the_lock_for_migrating_outlasts_a_timeout_on_idle_transactions(own):
+    name = own.url.rpartition("/")[2]
+    own.sql(f"ALTER DATABASE {name} SET idle_in_transaction_session_timeout = '20ms'")
+    with locks.holding(own.url, locks.MIGRATING):
+        own.sql("SELECT pg_sleep(0.1)")
+        assert own.sql(f"SELECT pg_try_advisory_lock({locks.MIGRATING})") == [(False,)]

@@ -2,20 +2,18 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
-from overtrick.api.app import create_app
-from overtrick.app.loaded_game import LoadedGame
-from overtrick.app.service import Service
 from overtrick.client import Client, Problem
-from overtrick.config import Settings
 from overtrick.postgres import credentials, games
 from overtrick.realtime import channel, fan_out
+from overtrick.runtime.notifier import Notifier
+from overtrick.store.loaded_game import LoadedGame
 from tests.support.http import InProcess
 from tests.support.logs import rewind
-from tests.support.servers import eventually
+from tests.support.servers import api_process, eventually
 
 REWOUND = (409, "log-rewound")
 
@@ -23,12 +21,12 @@ REWOUND = (409, "log-rewound")
 @pytest.fixture
 def here(shared, api, monkeypatch):
     """An instance in this process, whose streams are read only when a test says so."""
-    monkeypatch.setattr(fan_out, "_SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(Notifier, "seconds_between_looks", lambda self: 3600)
+    monkeypatch.setattr(fan_out, "LOOK_SECONDS", 3600)
     with ExitStack() as stack:
-        settings = Settings(shared.url, signing_key_file=shared.keys.path)
-        service = stack.enter_context(closing(Service(settings)))
-        app = create_app(service)
-        eventually(lambda: service.notifier.listening)
+        service = stack.enter_context(api_process(shared))
+        app = service.app()
+        eventually(lambda: service.notifier.is_listening)
 
         def stream(game, query="view=true&after=3"):
             headers = {"Authorization": f"Bearer {game.api.credential}"}
@@ -54,7 +52,7 @@ def test_a_move_is_read_once_or_not_at_all_and_each_view_is_built_once(api, here
         return call
 
     events_read = counting(
-        "read", games.changed_since, lambda found: sum(len(s.events) for s, _ in found)
+        "read", games.changed_since, lambda found: sum(len(each.event_rows or ()) for each in found)
     )
     monkeypatch.setattr(games, "changed_since", events_read)
     monkeypatch.setattr(games, "look_up", counting("loaded", games.look_up, bool))
@@ -82,7 +80,7 @@ def test_a_follower_that_stops_reading_is_closed_and_resumes(api, here, monkeypa
 def test_a_revoked_token_is_sent_no_later_event_though_no_notification_comes(api, here, shared):
     game = api.new_game(rules={"blind_nil": True})
     revoked, kept = here(game.token(0)), here(game.token(1))
-    eventually(lambda: not here.api.url.extensions["fan_out"]._stale)
+    eventually(lambda: not here.service.channels._stale)
     credentials.revoke_tokens(shared.db, game.id, None, 0)
     game.by(here.api).post("looks", {"seat": 0}).ok()
     assert any(b"cards_seen" in chunk for chunk in kept)

@@ -1,17 +1,16 @@
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import islice
 
 import pytest
 
-from overtrick.api.app import create_app
-from overtrick.app.service import Service
-from overtrick.config import Settings
-from overtrick.realtime import fan_out
 from overtrick.rules.events import BidMade
+from overtrick.runtime.notifier import Notifier
 from tests.support.http import Api, InProcess
 from tests.support.logs import append_unheard, stored_log
-from tests.support.servers import eventually
+from tests.support.servers import api_process, eventually
+
+pytestmark = pytest.mark.slow
 
 
 def waiters(api):
@@ -22,11 +21,10 @@ def waiters(api):
 @pytest.mark.parametrize("mover", ["the same instance", "another instance"])
 def test_a_long_poll_is_woken_by_a_move(shared, api, monkeypatch, mover):
     # Without the sweep, and with a wait that the poll is never given time to finish.
-    monkeypatch.setattr(fan_out, "_SWEEP_SECONDS", 3600)
-    monkeypatch.setattr(fan_out, "_POLL_SECONDS", 3600)
+    monkeypatch.setattr(Notifier, "seconds_between_looks", lambda self: 3600)
     game, pool = api.new_game(), ThreadPoolExecutor()
-    with closing(Service(Settings(shared.url, signing_key_file=shared.keys.path))) as service:
-        here = game.by(InProcess(create_app(service), api.credential))
+    with api_process(shared) as service:
+        here = game.by(InProcess(service.app(), api.credential))
         assert here.get("stream", after=4).status == 422
         assert here.get("events", after=3, wait=0.5).body == {"events": [], "more": False}
         poll = pool.submit(here.get, "events", after=3, wait=30)

@@ -1,4 +1,4 @@
-"""Writes the fixtures of a release: `python -m tests.released.freeze v2`. Run it once a release."""
+"""Writes the fixtures of a release: `python -m tests.released.freeze v3`. Run it once a release."""
 
 import gzip
 import hashlib
@@ -11,9 +11,9 @@ import uuid
 from dataclasses import asdict
 from pathlib import Path
 
-from overtrick.app.access import SCOPES
 from overtrick.embedded_postgres.programs import server_programs
 from overtrick.embedded_postgres.server import PrivatePostgres
+from overtrick.games.access import SCOPES
 from overtrick.postgres import credentials
 from overtrick.rules.variants import VARIANTS
 from overtrick.shipped import shipped
@@ -28,6 +28,9 @@ HOUSE |= {"first_lead": "two_of_clubs", "first_hand_bids_itself": True, "ten_for
 TOURNAMENT = {"bid_by": "side", "top_trumps": ["BJ", "LJ", "2S"], "left_out": ["2C", "2H"]}
 TOURNAMENT |= {"blind_bid_min": 6, "ten_points": 150, "ten_set_points": 120, "boston_points": 500}
 TOURNAMENT |= {"max_sets": 5, "min_table_bid": 2, "claims": True}
+CLUB = {"bid_by": "side", "side_nil": True, "first_bidder": "dealer", "table_total": "not_all"}
+CLUB |= {"max_sets_in_a_row": 3, "spread": 1500}
+CLUB |= {"first_lead": "two_of_clubs", "lowest_club_first": True}
 PEOPLE = [{"player": f"u_{seat}"} for seat in range(4)]
 
 
@@ -38,11 +41,13 @@ def play_games(api):
         {"rules": HOUSE},
         {"deals": [ONE_SUIT_EACH]},
         {"rules": TOURNAMENT, "seats": PEOPLE, "seats_may": {"forfeit": False}},
+        {"rules": CLUB, "suggestions": True, "host_seat": 0},
     ]
     for seed, setup in enumerate(setups):
         setup |= {"rules": setup.get("rules", {}) | {"max_hands": 2, "floor": None, "target": 2000}}
         ended.append(api.new_game(external_ref=f"ended-{seed}", **setup).play_out(seed=seed))
-        game = api.new_game(clock={"turn_seconds": 600, "bank_seconds": 60}, **setup)
+        clock = {"turn_seconds": 600, "bank_seconds": 60, "between_hands_seconds": seed % 2}
+        game = api.new_game(clock=clock, **setup)
         live.append(
             game.play_out(lambda view: view["hand"] == 2 and view["phase"] == "playing", seed)
         )
@@ -90,6 +95,28 @@ def directed_game(api, retries):
     return game
 
 
+def play_events(api):
+    """A closed set with its games, and a game that is under way in an open one."""
+    closed = api.post("/v1/deal-sets", {"boards": 3, "entropy_source": "A draw"}).ok()["id"]
+    api.post(f"/v1/deal-sets/{closed}/entropy", {"value": "4 11 23"}).ok()
+    games = []
+    for table in range(4):
+        place = {"id": closed, "entries": [2 * table, 2 * table + 1], "first_board": 2}
+        seats = [{"player": f"d_{table}_{seat}"} for seat in range(3)] + [{"bot": "beginner"}]
+        games.append(api.new_game(deal_set=place, seats=seats))
+        if table == 2:
+            games[-1].post("forfeit", {"seat": 0}).ok()
+        else:
+            games[-1].controller(3, "standard").ok()
+            for seat in range(3):
+                games[-1].controller(seat, "beginner" if seat == table else "standard").ok()
+            games[-1].wait_for("game_ended")
+    api.post(f"/v1/deal-sets/{closed}/close", {"leave_out": [games[3].id]}).ok()
+    still_open = api.post("/v1/deal-sets", {"boards": 2}).ok()["id"]
+    live = api.new_game(deal_set={"id": still_open, "entries": [1, 2]}, seats=PEOPLE)
+    return closed, games, live.play_out(lambda view: view["turn"] == 10)
+
+
 def freeze(folder, deployment):
     def write(name, text):
         (folder / name).write_bytes(
@@ -102,6 +129,11 @@ def freeze(folder, deployment):
     instance = deployment.serve()
     api = Api(instance.url, KEY)
     ended, live, retries = play_games(api)
+    closed, tables, live_table = play_events(api)
+    ended += tables
+    for name, route in (("set.json", ""), ("standings.json", "/standings")):
+        write(name, json.dumps(api.get(f"/v1/deal-sets/{closed}{route}").ok(), indent=2) + "\n")
+    write("set-games.jsonl.gz", api.get("/v1/export", deal_set=closed).ok())
     write("bundles.jsonl.gz", "".join(json.dumps(game.get("bundle").ok()) + "\n" for game in ended))
     write(
         "histories.jsonl.gz", "".join(json.dumps(game.get("history").ok()) + "\n" for game in ended)
@@ -114,6 +146,7 @@ def freeze(folder, deployment):
     write("openapi.yaml.gz", shipped("openapi.yaml").read_text())
     write("names.json", json.dumps(sorted(names_in_use()), indent=2) + "\n")
     served = {"key": KEY, "results": api.get("/v1/results").ok()["results"], "retries": retries}
+    served["live_table"] = live_table.view(as_="all")
     write("served.json.gz", json.dumps(served | {"live": [game.view(as_="all") for game in live]}))
     instance.stop()
     dump = [

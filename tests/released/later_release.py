@@ -13,7 +13,8 @@ _EDITS = {
         "\nREVISION = ": "\nREVISION = 1 + ",
     },
     "rules/commands.py": {
-        "\nMove = ": "\n@dataclass(frozen=True)\nclass Knock:\n    seat: int\n\nMove = ",
+        "\nMove = ": "\n@dataclass(frozen=True)\nclass Knock:\n"
+        "    stored_as = 'knock'\n    seat: int\n\nMove = ",
         "SeatCommand = ": "SeatCommand = Knock | ",
     },
     "rules/events.py": {
@@ -44,15 +45,11 @@ EVENT_TYPES =""",
     "rules/automatic.py": {
         "card_after_claim(hand, player))": "card_after_claim(hand, player), True)"
     },
+    "projections/game.py": {"map(CardPlayed,": "map(lambda *play: CardPlayed(*play, True),"},
     "rules/game.py": {
         "case _:": "case events.Knocked():\n                pass\n            case _:"
     },
-    "rules/scoring.py": {"toward it": "of them"},
-    "projections/events.py": {"_PUBLIC = {": '_PUBLIC = {"knocked": ("seat",),'},
-    "app/commands.py": {
-        "    commands.Draw:": 'commands.Knock: Declared("knock", "knock", ("play",)),\n'
-        "    commands.Draw:"
-    },
+    "rules/scoring.py": {"} toward it": "} of them"},
     "api/routes/commands.py": {
         '@_command("/bids"': """@_command("/knocks", requests.SeatCommand, {})
 def knock(body):

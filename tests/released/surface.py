@@ -4,9 +4,9 @@ import inspect
 
 import overtrick.client
 import overtrick.rules
-from overtrick.app.errors import CATALOGUE
 from overtrick.cli import main
 from overtrick.config import VARIABLES
+from overtrick.problems import CATALOGUE
 
 
 def names_in_use():

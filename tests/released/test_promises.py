@@ -5,11 +5,12 @@ import json
 
 import pytest
 import yaml
+from msgspec.structs import replace
 
 from overtrick.eventlog.codec import decode
 from overtrick.eventlog.log import Log
 from overtrick.eventlog.times import parse_time
-from overtrick.notation.json_writer import to_json
+from overtrick.notation.json.writer import to_json
 from overtrick.rules.events import ANYTHING, GameCreated
 from tests.released.surface import breaks, names_in_use
 from tests.support.games import as_json
@@ -36,6 +37,18 @@ def release(request, monkeypatch):
     return request.getfixturevalue("later")
 
 
+def check_the_deal_sets(api, released, live_table):
+    closed, standings = (json.loads(released(name)) for name in ("set.json", "standings.json"))
+    path = f"/v1/deal-sets/{closed['id']}"
+    assert as_before(api.get(path).ok(), closed) == closed
+    assert as_before(api.get(f"{path}/standings").ok(), standings) == standings
+    game = GameAt(api, live_table["id"])
+    assert as_before(game.view(as_="all"), live_table) == live_table
+    game.play_out()
+    api.post(f"/v1/deal-sets/{live_table['deal_set']['id']}/close").ok()
+
+
+@pytest.mark.slow
 def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_path):
     served = json.loads(released("served.json.gz"))
     with Deployment(new_database(postgres), tmp_path, migrate=False) as deployment:
@@ -64,6 +77,8 @@ def test_the_database_migrates_and_plays_on(released, release, postgres, tmp_pat
             game = GameAt(api, view["id"])
             assert as_before(game.view(as_="all"), view) == view
             assert game.play_out().get("result").ok()["reason"] == "max_hands"
+        if "live_table" in served:
+            check_the_deal_sets(api, released, served["live_table"])
         for retry in served["retries"]:
             answer = api.post(retry["path"], retry["body"], key=retry.get("key", "k")).ok()
             assert as_before(answer, retry["answer"]) == retry["answer"]
@@ -103,6 +118,15 @@ def test_the_export_is_complete_and_the_sheets_add_up(released):
         assert (audited["findings"], audited["totals"]) == ([], result["scores"])
 
 
+def test_the_closed_set_gives_its_standings(released):
+    if not (released.folder / "set.json").exists():
+        pytest.skip("this release had no deal sets")
+    files = "set-games.jsonl.gz", "--keys", "jwks.json", "--deal-set", "set.json"
+    verified = overtrick("verify", *files, "--json", cwd=released.folder).stdout.splitlines()
+    standings = json.loads(released("standings.json"))
+    assert as_before(json.loads(verified[-1])["standings"], standings) == standings
+
+
 def test_a_game_that_uses_nothing_new_is_written_as_it_was(released):
     for bundle in map(json.loads, released("bundles.jsonl.gz").splitlines()):
         created, *events = map(decode, bundle["events"])
@@ -114,10 +138,13 @@ def test_a_game_that_uses_nothing_new_is_written_as_it_was(released):
             created.seats_may or ANYTHING,
         )
         again = GameCreated.of(created.setup(), *table)
-        log = Log(bundle["game"], bytes.fromhex(bundle["secret"]), again)
+        added = {name: getattr(created, name) for name in ("suggestions", "host_seat")}
+        again = replace(again, **added)
+        set_secret = bytes.fromhex(bundle.get("deal_set_secret") or "") or None
+        log = Log(bundle["game"], bytes.fromhex(bundle["secret"]), again, set_secret)
         for event, stored in zip([again, *events], bundle["events"], strict=True):
             envelope = stored["actor"], parse_time(stored["at"]), stored.get("excused_ms", 0)
-            assert as_json(log.write(log.owed() or event, *envelope)) == stored
+            assert as_json(log.write(log.next_automatic_event() or event, *envelope)) == stored
     for history in map(json.loads, released("histories.jsonl.gz").splitlines()):
         assert as_json(to_json(read_all(history)[0])) == history
 

@@ -104,4 +104,4 @@ def test_boston_comes_before_the_target():
 
 def test_a_forfeit_goes_to_the_highest_of_the_other_sides():
     rules = resolve_rules("solo", {})
-    assert forfeit(rules, 0, (400, 50, 90, 90)).winners == (2, 3)
+    assert forfeit(rules, 0, Standing((400, 50, 90, 90), ())).winners == (2, 3)

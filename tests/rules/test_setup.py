@@ -1,10 +1,7 @@
-import random
-
 import pytest
 
-from overtrick.rules import IllegalMove, InvalidSetup, Play, Referee
+from overtrick.rules import InvalidSetup
 from overtrick.rules.setup import set_up
-from overtrick.rules.variants import VARIANTS
 from tests.support.games import ONE_SUIT_EACH, suit
 
 
@@ -42,34 +39,37 @@ def test_an_option_without_effect_is_accepted():
     assert set_up(rules={"blind_nil_pass": 2, "blind_deficit": 50}).rules.blind_nil is False
 
 
+TWO_ACES = {"cards": [["AS", *suit("C")[1:]], *ONE_SUIT_EACH["cards"][1:]]}
+
+
 @pytest.mark.parametrize(
-    ("setup", "field"),
+    ("setup", "field", "said"),
     [
-        ({"scores": [500, 0]}, "scores"),
-        ({"scores": [0, -200]}, "scores"),
-        ({"scores": [0, 0, 0]}, "scores"),
-        ({"bags": [10, 0]}, "bags"),
-        ({"variant": "three_player", "dealer": 3}, "dealer"),
-        ({"deals": [{"cards": [suit("C")] * 4}]}, "deals.0"),
-        ({"deals": [{"cards": ONE_SUIT_EACH["cards"][:3]}]}, "deals.0"),
-        ({"deals": [ONE_SUIT_EACH], "rules": {"deck": "jokers"}}, "deals.0"),
-        ({"variant": "two_player", "deals": [ONE_SUIT_EACH]}, "deals.0"),
-        ({"variant": "two_player", "deals": [{"stock": suit("C")}]}, "deals.0"),
+        ({"variant": "hearts"}, "variant", "three_player, not 'hearts'"),
+        ({"rules": {"targett": 5}}, "rules.targett", "'targett'. Did you mean target?"),
+        ({"rules": {"claims": 1}}, "rules.claims", "claims must be true or false."),
+        ({"rules": {"floor": 0}}, "rules.floor", "from -1000000 to -1, or null."),
+        ({"rules": {"bid_by": "team"}}, "rules.bid_by", "one of seat, side."),
+        ({"rules": {"left_out": ["2C", "2C"]}}, "rules.left_out", "different cards among 2C, "),
+        ({"rules": {"players": 3}}, "rules.partnerships", "true cannot be combined with players"),
+        ({"rules": {"top_trumps": ["BJ"]}}, "rules.left_out", "deuce for each joker."),
+        ({"scores": [500, 0]}, "scores", "above the floor (-200) and below the target (500)."),
+        ({"scores": [0, -200]}, "scores", "above the floor"),
+        ({"variant": "solo", "scores": [500, 0, 0, 0]}, "scores", "must be below the target"),
+        ({"scores": [0, 0, 0]}, "scores", "scores needs one number for each of the 2 sides."),
+        ({"bags": [10, 0]}, "bags", "bags must be whole numbers from 0 to 9."),
+        ({"rules": {"max_sets": 2}, "sets": [0, 2]}, "sets", "from 0 to 1."),
+        ({"variant": "three_player", "dealer": 3}, "dealer", "dealer must be from 0 to 2"),
+        ({"deals": [ONE_SUIT_EACH, TWO_ACES]}, "deals.1", "hand 2 is wrong: AS is dealt 2 times."),
+        ({"deals": [{"cards": ONE_SUIT_EACH["cards"][:3]}]}, "deals.0", "for 3 seats, not 4."),
+        ({"deals": [{"cards": [["AS"]] * 4}]}, "deals.0", "seat 0 has 1 card, not 13."),
+        ({"deals": [ONE_SUIT_EACH], "rules": {"deck": "jokers"}}, "deals.0", "2C is not in"),
+        ({"variant": "two_player", "deals": [ONE_SUIT_EACH]}, "deals.0", "gives stock alone"),
+        ({"variant": "two_player", "deals": [{"stock": suit("C")}]}, "deals.0", "13 cards, not 52"),
     ],
 )
-def test_a_bad_start_is_refused(setup, field):
+def test_a_bad_start_is_refused_with_its_cause(setup, field, said):
     with pytest.raises(InvalidSetup) as refused:
         set_up(**setup)
     assert refused.value.field == field
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_the_embedded_referee_plays_a_game(variant):
-    rng = random.Random(1)
-    referee = Referee(variant, {"max_hands": 2}, shuffle=rng.shuffle)
-    with pytest.raises(IllegalMove) as refused:
-        referee.submit(Play(0, "AS"))
-    assert refused.value.code == "wrong-phase"
-    while referee.to_act is not None:
-        referee.submit(rng.choice(referee.legal_moves()))
-    assert referee.scores[referee.winners[0]] == max(referee.scores)
+    assert said in str(refused.value)

@@ -8,9 +8,8 @@ from overtrick.rules import Bid, Claim, InvalidSetup, Look, Play, Redeal
 from overtrick.rules.cards import bits, names
 from overtrick.rules.judging import legal
 from overtrick.rules.scoring import Standing, score_hand
-from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS, resolve_rules
-from tests.support.games import ONE_SUIT_EACH, Sitting, deal, random_options
+from tests.support.games import ONE_SUIT_EACH, Sitting, deal, random_options, suit
 
 BY_SIDE = {"bid_by": "side"}
 BLIND = BY_SIDE | {"blind_bid_min": 6, "blind_deficit": 100}
@@ -149,6 +148,7 @@ def test_a_hand_that_is_thrown_in_keeps_its_number_and_counts():
         ("AH", {"redeal": "no_spades", "blind_nil": True}, "illegal-redeal"),
         ("2S 2D 3D 4D 2H 3H 4H", {"redeal": "no_spades"}, "illegal-redeal"),
         ("2S 2D 3D 4D 2H 3H 4H", {"redeal": "no_spades_or_no_faces"}, None),
+        ("2S 2D 3D 4D 2H 3H TH", {"redeal": "no_spades_or_no_faces"}, None),
         ("2S 2D 3D 4D 2H 3H JH", {"redeal": "no_spades_or_no_faces"}, "illegal-redeal"),
         (
             "2D 3D 4D 2H 3H",
@@ -165,12 +165,12 @@ def test_who_may_call_a_redeal(cards, rules, code):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_an_accepted_claim_takes_every_trick_wherever_the_unseen_cards_lie(variant):
     accepted = 0
-    for seed in range(40):
+    for seed in range(60):
         _, rules = random_options(rng := random.Random(seed), variant, max_hands=1)
         table = Sitting(variant, seed, rules=rules | {"claims": True})
         while (seat := table.game.to_act) is not None:
             hand = table.game.hand
-            if phase(hand) == "playing" and not hand.trick:
+            if hand.winners and not hand.trick:
                 twin = reshuffled(table, seat, rng)
                 code = table.refusal(Claim(seat))
                 assert twin.refusal(Claim(seat)) == code
@@ -184,6 +184,13 @@ def test_an_accepted_claim_takes_every_trick_wherever_the_unseen_cards_lie(varia
             table.do(Play(seat, legal(table.game, seat).cards[0]) if move == Claim(seat) else move)
     # With two players, half of the deck is never seen.
     assert accepted > 3 or variant == "two_player"
+
+
+@pytest.mark.parametrize(("break_spades", "code"), [(True, "illegal-claim"), (False, None)])
+def test_a_claim_needs_the_right_to_draw_trumps(break_spades, code):
+    dealt = deal("AC AD " + " ".join(suit("S")[2:]), "2C", "3C", "4C")
+    table = Sitting(rules={"claims": True, "break_spades": break_spades}, deals=[dealt])
+    assert table.bid(9, 1, 1, 1).play("AC 2C 3C 4C").refusal(Claim(0)) == code
 
 
 def reshuffled(table, seat, rng):

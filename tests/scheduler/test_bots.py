@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from overtrick.app.loaded_game import due_work
-from overtrick.app.log_limits import MAX_HANDOVERS
 from overtrick.eventlog.times import parse_time
+from overtrick.games.log_limits import MAX_HANDOVERS
 from overtrick.rules.commands import ChangeController
 from overtrick.rules.events import ClockSettings
 from overtrick.rules.variants import VARIANTS, resolve_rules
+from overtrick.store.due import due_work
 from tests.support.evidence import settled
 from tests.support.games import Sitting, random_options
 from tests.support.http import Api
@@ -67,10 +67,10 @@ def test_a_player_cannot_lengthen_the_log_for_ever(api):
     assert seat.controller(2, "standard").problem == (409, "limit-reached")
 
 
-def test_other_events_do_not_put_a_paced_bot_off_past_its_turn():
-    table = Sitting(
-        clock=ClockSettings(5, 60, "autoplay"), bots=["standard", None, None, None], pace=3000
-    )
+@pytest.mark.parametrize(("pace", "due_after"), [(3000, 3000), (9000, 5000)])
+def test_a_bot_moves_at_its_pace_and_within_its_turn_whatever_others_do(pace, due_after):
+    clock = ClockSettings(5, 60, "autoplay")
+    table = Sitting(clock=clock, bots=["standard", None, None, None], pace=pace)
     began = table.now
     table.do(ChangeController(1, "standard"), after_ms=2900)
-    assert due_work(table.log, 0) == ("bot", began + 5000)
+    assert due_work(table.log, 0) == ("bot", began + due_after)

@@ -1,5 +1,6 @@
 """A seat that is trying to move is never timed out for a fault of ours."""
 
+import json
 import os
 import subprocess
 import time
@@ -16,6 +17,7 @@ from tests.support.evidence import settled
 from tests.support.http import Api
 from tests.support.servers import SOAK, eventually
 
+pytestmark = pytest.mark.slow
 TURN, OUTAGE = (10, 20) if SOAK else (2, 3)
 BID = {"seat": 0, "tricks": 3}
 
@@ -142,7 +144,7 @@ def test_a_move_that_finds_no_connection_is_excused_though_its_token_is_new(own)
         pool.submit(blocker.post, "bids", BID)
         eventually(lambda: own.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
         assert seat.post("bids", BID).status == 503
-        eventually(lambda: own.sql("SELECT 1 FROM failed_moves"))
+        eventually(lambda: own.sql("SELECT 1 FROM outages"))
     assert game.wait_for("game_ended")["excused_ms"] >= 2000
 
 
@@ -181,3 +183,15 @@ def test_the_databases_own_defaults_change_nothing(own):
     eventually(lambda: own.sql("UPDATE heartbeat SET at = at - interval '1 minute' RETURNING 1"))
     eventually(lambda: samples(api)["overtrick_excused_outage_seconds",] >= 60)
     assert api.new_game(clock={"turn_seconds": 1}).wait_for("bid_made")["actor"] == "timeout"
+
+
+def test_a_move_that_dies_with_its_process_is_excused(own):
+    api = Api(own.serve().url, own.key())
+    game = api.new_game(clock={"turn_seconds": TURN, "on_timeout": "forfeit"})
+    arrived = parse_time(game.view()["deadline"]) - 500
+    waiting = json.dumps([{"game_id": game.id, "seat": 0, "since": arrived}])
+    own.sql(
+        "INSERT INTO api_processes VALUES (gen_random_uuid(), to_timestamp(%s / 1000.0), %s)",
+        [arrived + 100, waiting],
+    )
+    assert game.wait_for("game_ended")["excused_ms"] >= 4600

@@ -4,11 +4,11 @@ import random
 from contextlib import suppress
 from pathlib import Path
 
-import orjson
+import msgspec
 
 from overtrick.eventlog.chain import commitment
 from overtrick.eventlog.log import Log
-from overtrick.eventlog.result import SignedGame, bundle, result_claims
+from overtrick.eventlog.result import BUNDLE_FORMAT, SignedGame, result_claims
 from overtrick.rules import Bid, Claim, Draw, InvalidSetup, Look, Pass, Play, Redeal
 from overtrick.rules.cards import names
 from overtrick.rules.commands import Start
@@ -34,7 +34,10 @@ NUMBERS = {
     "blind_bid_min": [1, 6],
     "max_sets": [1, 2],
     "min_table_bid": [4, 9],
+    "max_sets_in_a_row": [1, 2],
+    "spread": [1, 120],
 }
+NEEDS = {"side_nil": {"bid_by": "side"}, "lowest_club_first": {"first_lead": "two_of_clubs"}}
 DECKS = [
     (["BJ", "LJ"], ["2C", "2H"]),
     (["2C", "LJ", "2D"], ["2S"]),
@@ -44,7 +47,22 @@ DECKS = [
 
 
 def as_json(value):
-    return orjson.loads(orjson.dumps(value))
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def as_bundle(signed, events):
+    return as_json(
+        {
+            "format": BUNDLE_FORMAT,
+            "game": signed.game,
+            "secret": signed.secret.hex(),
+            "events": events,
+            "jws": signed.jws,
+            "position": signed.position,
+            "external_ref": signed.external_ref,
+            "players": [each._asdict() for each in signed.seatings],
+        }
+    )
 
 
 def random_options(rng, variant=None, max_hands=3):
@@ -57,6 +75,7 @@ def random_options(rng, variant=None, max_hands=3):
             more = {option: rng.choice(described.values or NUMBERS.get(option, flags))}
             if described.is_list:
                 more = dict(zip(("top_trumps", "left_out"), rng.choice(DECKS), strict=True))
+            more |= NEEDS.get(option, {})
             with suppress(InvalidSetup):
                 resolve_rules(name, overrides | more)
                 overrides |= more
@@ -141,7 +160,7 @@ class Sitting:
 
     def bundle(self, keys):
         jws = keys.sign(result_claims(self.log, "acme"))
-        return as_json(bundle(SignedGame(GAME_ID, self.log.secret, jws), self.events))
+        return as_bundle(SignedGame(GAME_ID, self.log.secret, jws), self.events)
 
 
 def random_sitting(seed, variant=None):

@@ -7,10 +7,11 @@ from overtrick.audit.bundle import Trust
 from overtrick.audit.pieces import audit_piece
 from overtrick.notation.export import history_of
 from overtrick.notation.history import Unreadable
-from overtrick.notation.json_writer import to_json
+from overtrick.notation.json.writer import to_json
 from overtrick.notation.reading import read_piece, read_pieces
 from overtrick.notation.supplied import read_supplied
 from tests.support.games import as_json
+from tests.support.spec import hold_to_schema
 
 
 def _pieces(content):
@@ -32,7 +33,17 @@ def outcomes(content, variant=None, *rules):
 def verdict(content, *supplied):
     (outcome,) = outcomes(content, *supplied)
     assert not isinstance(outcome, Unreadable), outcome
-    return as_json(outcome.to_json())
+    return as_answered(outcome)
+
+
+def as_answered(outcome):
+    """As the API gives a verdict. All that it says must be whole sentences."""
+    answer = as_json(outcome.view())
+    hold_to_schema("Verdict", answer)
+    sentences = [each["detail"] for each in answer["findings"]] + answer["notes"]
+    for sentence in sentences + [each["why"] for each in answer["unchecked"]]:
+        assert sentence.endswith((".", "?")) and "None" not in sentence, sentence
+    return answer
 
 
 def findings(content):

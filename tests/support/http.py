@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-import orjson
+import msgspec
 import urllib3
 
 from tests.support.games import random_move
@@ -66,7 +66,7 @@ class Api:
         status, received, raw = self._exchange(method, target, data, sent | (headers or {}))
         media_type = received.get("Content-Type", "").partition(";")[0]
         content = (
-            orjson.loads(raw)
+            msgspec.json.decode(raw)
             if media_type.endswith(("/json", "+json")) and raw
             else raw.decode() or None
         )

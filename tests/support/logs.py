@@ -1,8 +1,9 @@
 """Reaching a stored log from below the write path, so that no server hears of it."""
 
-from overtrick.app.loaded_game import derived_columns, summary_of
 from overtrick.eventlog.log import Log
 from overtrick.postgres import appending, events, games
+from overtrick.store.due import derived_columns
+from overtrick.store.loaded_game import summary_of
 
 AS_AN_INTRUDER = "SET session_replication_role = replica;"
 
@@ -12,7 +13,7 @@ def stored_log(db, game_id):
 
 
 def append_unheard(db, log, written):
-    was, version = db.row(
+    ((was, version),) = db.rows(
         "SELECT hash, row_version FROM games WHERE id = %(id)s", {"id": log.game_id}
     )
     batch = appending.Batch(log.game_id, written, [], derived_columns(log), summary_of(log))

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -10,6 +11,7 @@ class Proxy:
         """`target` is a loopback port, or the path of a Unix socket."""
         self.target, self.round_trips, self.answering = target, 0, threading.Event()
         self.answering.set()
+        self.delay_seconds = 0
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=512)
         self.port = self._listener.getsockname()[1]
         self._open = set()
@@ -60,6 +62,7 @@ class Proxy:
                     self.round_trips += 1
                 else:
                     self.answering.wait()
+                time.sleep(self.delay_seconds)
                 sink.sendall(data)
         for each in (source, sink):
             with suppress(OSError):

@@ -8,20 +8,24 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psycopg
 
-from overtrick.app.access import SCOPES
-from overtrick.app.credentials import create_key
+from overtrick.config import Settings
 from overtrick.eventlog.signing import KeyFile
+from overtrick.games.access import SCOPES
+from overtrick.games.credentials import create_key
 from overtrick.postgres import migrating
 from overtrick.postgres.database import Database
+from overtrick.uptime.health import Role
+from overtrick.wiring import Process
 
 ROOT = Path(__file__).parents[2]
 FORMAT_1 = "6c93008964f5a88ccd6f38c406ef5ac7911072a0"
-"""The commit of that release."""
+DATABASE_0002 = "f4341cc457a2e84089558cd17045ddb116a03b7e"
+"""The commits of those releases."""
 SOAK = bool(os.environ.get("SOAK"))
 OVERTRICK = [sys.executable, "-m", "overtrick"]
 
@@ -76,6 +80,21 @@ def new_database(postgres):
     with psycopg.connect(postgres.url, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
     return postgres.url.removesuffix("postgres") + name
+
+
+def drop_database(postgres, url):
+    """Or else PostgreSQL flushes each of its 300 files when it stops."""
+    with psycopg.connect(postgres.url, autocommit=True) as admin:
+        admin.execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@contextmanager
+def api_process(deployment, machine=time, **settings):
+    """In this process, and with no worker."""
+    given = {"database_url": deployment.url, "signing_key_file": deployment.keys.path} | settings
+    with closing(Process(Settings(**given), {Role.API}, machine)) as process:
+        process.start()
+        yield process
 
 
 class Instance:

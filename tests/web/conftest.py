@@ -5,6 +5,16 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+AXE = Path(__file__).parents[2] / ".node/node_modules/axe-core/axe.min.js"
+NOT_IN_SAFARI_16 = """
+    delete AbortSignal.any;
+    delete Array.fromAsync;
+    delete Object.groupBy;
+    delete Promise.withResolvers;
+    delete URL.canParse;
+    delete ReadableStream.prototype[Symbol.asyncIterator];
+    for (const name of ["union", "intersection", "difference"]) delete Set.prototype[name];
+"""
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -24,6 +34,7 @@ def browser():
 def page(browser, instance):
     """Fails the test on a script error, a breach of the policy, or a credential in a URL."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.add_init_script(NOT_IN_SAFARI_16)
     page = context.new_page()
 
     def watch(request):
@@ -53,7 +64,7 @@ def visit(page, api):
 
 @pytest.fixture
 def photograph(page):
-    """Checks that a screen fits a phone, and needs no scrolling to reach what is `in_view`.
+    """Checks that a screen fits a phone, passes axe-core, and has what is `in_view` in view.
 
     With $SCREENSHOTS, it also saves pictures there."""
 
@@ -66,8 +77,8 @@ def photograph(page):
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             if folder := os.environ.get("SCREENSHOTS"):
                 page.screenshot(path=Path(folder) / f"{name}-{device}.png", full_page=not in_view)
-        unnamed = """[...document.querySelectorAll("button, input, select, textarea, [role=img]")]
-            .filter((e) => !e.ariaLabel && !e.labels?.length && !e.textContent.trim()).length"""
-        assert page.evaluate(unnamed) == 0
+            page.evaluate(AXE.read_text())
+            violations = page.evaluate("async () => (await axe.run()).violations")
+            assert [(v["id"], node["html"]) for v in violations for node in v["nodes"]] == []
 
     return take

@@ -1,10 +1,13 @@
+import io
 import json
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.audit.test_bundles import chain_again
+from tests.api.test_directing import SEATS, substitute
+from tests.support.bundles import chain_again
 from tests.support.games import DATA
 from tests.web.test_replay import MARKUP
 
@@ -23,14 +26,14 @@ def test_auditing_files(visit, api, photograph):
     choose(page, renege=ptn.replace("CJ C7 C4 C5", "CJ C7 H2 C5").replace("SK ST H2", "SK ST C4"))
     expect(page.get_by_role("heading", name="Not valid")).to_be_visible()
     at_trick = page.locator(".tricks li", has=page.locator("[aria-current]"))
-    expect(at_trick).to_contain_text(re.compile("Trick 6.*Seat 1 reneged"))
+    expect(at_trick).to_contain_text(re.compile("Trick 6.*Ben reneged"))
     expect(page.locator(".trick .fault")).to_have_attribute("data-card", "2H")
     corners = [card.bounding_box() for card in page.locator(".trick .card").all()]
     assert len({(corner["x"], corner["y"]) for corner in corners}) == 4
     photograph("audit")
 
     choose(page, **{MARKUP: f"dealer: 0\nbids: {MARKUP}"})
-    expect(page.locator(".banner")).to_contain_text(f"{MARKUP}: The body cannot be read: line 2")
+    expect(page.locator(".banner")).to_contain_text(f"{MARKUP}, line 2: ")
     assert page.locator("main img").count() == 0
 
     game = api.new_game(variant="solo", rules={"max_hands": 2}, seats=[{"bot": "standard"}] * 4)
@@ -61,14 +64,40 @@ def test_each_file_has_its_own_verdict_and_a_wrong_row_is_marked(visit, photogra
     photograph("audit-sheet")
 
 
-def test_a_forged_lead_is_shown_on_its_own_trick_and_names_no_winner(visit, api, photograph):
+def test_a_file_of_several_games_and_a_workbook_keep_their_names(visit, api, photograph):
+    games = [api.new_game(seats=SEATS, rules={"max_hands": 1}, scores=[n, 0]) for n in (0, 490)]
+    substitute(games[1], 0, "Zoe").ok()
+    lines = [json.dumps(game.play_out().get("bundle").ok()) for game in games]
+    page = visit("/audit")
+    choose(page, export="\n".join([*lines, '{"hands": 7}']))
+    expect(page.locator(".tally")).to_have_text(
+        "export has 3 games: 1 unreadable, 2 with no finding."
+    )
+    second = page.locator(".banner", has_text="export, game 2")
+    expect(second).to_contain_text(f"{SEATS[0]['player']}, then Zoe & {SEATS[2]['player']} against")
+    expect(second.locator(".conditions")).to_contain_text("490")
+    page.get_by_text("The hands and the score").last.click()
+    expect(page.locator(".plate").nth(1)).to_contain_text(SEATS[1]["player"])
+    photograph("audit-several")
+
+    book = openpyxl.Workbook()
+    book.active.title = "Friday"
+    book.active.append(["Hand", "Owls bid", "Owls tricks", "Foxes bid", "Foxes tricks"])
+    book.active.append([1, 6, 7, 5, 6])
+    book.save(saved := io.BytesIO())
+    file = {"name": "club.xlsx", "mimeType": "", "buffer": saved.getvalue()}
+    page.locator("[type=file]").set_input_files(file)
+    expect(page.locator(".banner")).to_contain_text(re.compile("Friday.*Owls against Foxes"))
+
+
+def test_a_forged_bundle_accuses_nobody_and_names_no_winner(visit, api, photograph):
     bundle = api.new_game(rules={"max_hands": 1}).play_out().get("bundle").ok()
     plays = [event["data"] for event in bundle["events"] if event["type"] == "card_played"]
     plays[24]["card"] = plays[25]["card"]
     page = visit("/audit")
     choose(page, forged=json.dumps(chain_again(bundle)))
-    expect(page.locator(".tricks [aria-current]")).to_contain_text("Trick 7")
-    expect(page.locator(".trick .fault")).to_have_attribute("data-card", plays[24]["card"])
+    expect(page.locator(".findings code")).to_have_text(["not-as-signed", "wrong-event"])
+    expect(page.locator(".fault")).to_have_count(0)
     expect(page.locator(".banner")).not_to_contain_text("Won by")
     photograph("audit-forged")
 
@@ -78,7 +107,7 @@ def test_the_api_references_examples_run_as_given(page, api):
     page.get_by_role("button", name="Authorize").first.click()
     page.get_by_label("auth-bearer-value").fill(api.credential)
     page.get_by_label("Apply credentials").click()
-    page.get_by_role("button", name="Close").last.click()
+    page.get_by_role("button", name="Close", exact=True).last.click()
 
     def run(operation, status, game=None, media_type=None):
         block = page.locator(f"#operations-{operation}")

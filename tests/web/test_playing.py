@@ -14,20 +14,25 @@ HURRY = """{ const slow = setTimeout;
     window.setTimeout = (work, ms) => slow(work, ms < 2000 ? ms / 50 : ms); }"""
 
 
+def unfold(page):
+    for name in ("Change the rules", "Core options", "House rules", "Clock and pace"):
+        page.get_by_text(name).click()
+    return page
+
+
 def test_the_printed_link_signs_in_and_is_then_cleared(page, tmp_path, photograph):
     server = Instance(tmp_path, {"OVERTRICK_DATA_DIR": tmp_path / "data"}, "--workers=1")
     try:
         link = re.search(r"http\S+#key=\S+", server.greeting)[0]
         assert (tmp_path / "data" / "api-key").read_text().strip() not in link
         page.goto(link)
-        page.get_by_text("House rules").click()
         photograph("new-game")
+        unfold(page)
+        photograph("new-game-unfolded")
         assert page.url == f"{server.url}/#/play"
         page.get_by_role("button", name="Deal").click()
         expect(page.get_by_role("status")).to_have_text("Your bid.")
-        page.keyboard.press("Space")
         photograph("bidding", in_view=CHOICES)
-        expect(page.get_by_role("status")).to_have_text("Your bid.")
     finally:
         server.stop()
 
@@ -63,8 +68,7 @@ def test_a_game_against_bots_which_its_player_then_checks(
     page, visit, api, photograph, variant, house
 ):
     page.add_init_script(HURRY)
-    visit("/play").get_by_text("Core options").click()
-    page.get_by_text("House rules").click()
+    unfold(visit("/play"))
     for name, value in (house | {"max_hands": "1"}).items():
         control = page.locator(f"[name={name}]")
         is_typed = control.evaluate("(control) => control.tagName") == "INPUT"
@@ -94,7 +98,7 @@ def test_a_game_against_bots_which_its_player_then_checks(
     photograph(f"ended-{variant}")
     page.get_by_role("button", name="Check this game").click()
     expect(page.get_by_role("status")).to_contain_text(
-        re.compile("These checks hold.*your commitment, hash of event \\d+, entropy, id")
+        re.compile("These checks hold.*✓ Your commitment.*✓ Your hash.*✓ Your entropy.*✓ Your id")
     )
     photograph("verifier")
     page.goto(f"{api.url}/#/play")
@@ -103,17 +107,17 @@ def test_a_game_against_bots_which_its_player_then_checks(
 
 
 def test_a_wrong_option_is_shown_even_when_folded_away(visit):
-    page = visit("/play")
-    page.get_by_text("Core options").click()
+    page = unfold(visit("/play"))
     page.locator("[name=target]").fill("0")
     page.get_by_text("Core options").click()
+    page.get_by_text("Change the rules").click()
     page.get_by_role("button", name="Deal").click()
     page.locator("[name=target]").fill("300")
     page.locator("[name=min_contract]").fill("4")
     page.get_by_label("Variant").select_option("whiz")
     page.get_by_role("button", name="Deal").click()
     expect(page.get_by_role("alert")).to_have_text(
-        "“Min contract: 4” cannot be combined with “Bidding: Whiz”."
+        "“Board (the lowest team bid): 4” cannot be combined with “Bidding: Whiz”."
     )
 
 

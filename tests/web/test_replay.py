@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +8,7 @@ from tests.api.test_directing import substitute
 from tests.support.games import ONE_SUIT_EACH
 
 pytestmark = pytest.mark.slow
+THREE_HANDS = {"max_hands": 3, "floor": None, "target": 2000}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -57,6 +59,7 @@ def test_replaying_a_game(visit, api, photograph):
     page.get_by_label("View").select_option(str(seat))
     page.wait_for_url(f"**?at={at}&as={seat}")
     expect(status).to_contain_text(f"Event {at} of")
+    expect(page.get_by_label("View")).to_be_focused()
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("ArrowRight")
     page.wait_for_url(f"**?at={at}&as={seat}")
@@ -89,6 +92,10 @@ def test_a_refusal_shows_without_a_reload_and_a_denied_view_is_said(visit, api, 
     page = visit(f"/games/{game.id}")
     expect(page.get_by_role("status")).to_contain_text("bids 1")
     game.post("plays", {"seat": 0, "card": "AS"})
+    expect(page.locator(".refused")).to_contain_text("Seat 0 tried to make a move")
+    expect(page.locator("main")).not_to_contain_text(re.compile("spades|AS"))
+    page.get_by_label("View").select_option("all")
+    page.get_by_role("button", name="Show the hidden cards anyway").click()
     expect(page.locator(".refused")).to_contain_text("Seat 0 tried to play the ace of spades")
     game.post("pause").ok()
     expect(page.locator(".badge").first).to_have_text("Paused")
@@ -156,3 +163,60 @@ def test_each_move_keeps_its_player_and_a_costly_one_is_marked(visit, api, photo
     for trick in (1, 2):
         page.keyboard.press("ArrowDown")
         expect(page.locator(".place")).to_have_text(f"Hand 1 · trick {trick}")
+
+
+def test_earlier_hands_keep_the_name_of_who_played_them(visit, api, photograph):
+    game = api.new_game(seats=[{"player": "Maria"}, {}, {}, {}], rules=THREE_HANDS)
+    game.play_out(lambda view: view["hand"] == 2 and view["turn"] == 70)
+    substitute(game, 0, "Zoe").ok()
+    page = visit(f"/games/{game.play_out().id}?as=0")
+    expect(page.locator(".team.side-0")).to_have_text(
+        ["Maria & Seat 2", "Maria, then Zoe & Seat 2", "Zoe & Seat 2"]
+    )
+    photograph("replay-substitute")
+    view = page.get_by_label("View").locator("option:checked")
+    expect(view).to_have_text("As Zoe saw it")
+    page.get_by_role("slider").fill("20")
+    expect(view).to_have_text("As Maria saw it")
+    expect(page.locator(".felt, .standings").filter(has_text="Zoe")).to_have_count(0)
+    expect(page.get_by_role("button", name="Maria bids")).to_have_count(1)
+
+
+def test_the_costliest_moves_are_ranked_and_no_hand_passes_for_clean(visit, page, api, photograph):
+    game = api.new_game(rules={"max_hands": 2}, deals=[ONE_SUIT_EACH] * 2)
+    game.bid(1, 1, 1, 9).play_out(lambda view: view["hand"] == 2).bid(1, 1, 0, 1).play_out()
+    held = []
+    page.route("**/hands/2/analysis", lambda route: held.append(route))
+    visit(f"/games/{game.id}")
+    costliest = page.locator(".panel", has_text="Costliest moves")
+    moves = page.locator(".panel", has_text="Moves in this hand")
+    expect(costliest).to_contain_text("0 of 2 hands are done, so this list is not complete")
+    expect(moves).to_contain_text("This hand is still being analysed")
+    held[0].fulfill(status=500, json={"detail": "It broke."})
+    expect(costliest).to_contain_text("Hand 2 was not analysed. It broke.")
+    expect(moves).to_contain_text("This hand could not be analysed")
+    photograph("replay-analysis-failed")
+    page.unroute("**/hands/2/analysis")
+    page.get_by_role("button", name="Try again").click()
+    expect(costliest.get_by_role("link").first).to_have_text("Hand 2, bidding: Seat 3 bids nil")
+    costs = [int(n) for n in re.findall(r"estimated (\d+)", costliest.inner_text())]
+    assert len(costs) > 1
+    assert costs == sorted(costs, reverse=True)
+    costliest.get_by_role("link").first.click()
+    expect(page.get_by_role("status")).to_contain_text("Seat 3 bids nil")
+
+
+def test_a_held_key_changes_the_address_no_faster_than_safari_allows(visit, api):
+    game = api.new_game(rules=THREE_HANDS).play_out()
+    page = visit(f"/games/{game.id}?at=1")
+    expect(page.get_by_role("status")).to_contain_text("Event 1 of")
+    page.evaluate("""() => {
+        const replace = history.replaceState.bind(history);
+        window.changes = [];
+        history.replaceState = (...all) => changes.push(performance.now()) && replace(...all);
+    }""")
+    for _ in range(120):
+        page.keyboard.down("ArrowRight")
+    page.wait_for_url("**?at=121&as=all")
+    changes = page.evaluate("changes")
+    assert all(later - earlier > 300 for earlier, later in pairwise(changes))

@@ -12,8 +12,11 @@ from overtrick.eventlog.times import parse_time
 from overtrick.webhooks import posting
 from tests.support.http import Api
 from tests.support.logs import AS_AN_INTRUDER
+from tests.support.receiver import Receiver
 from tests.support.servers import eventually
 from tests.webhooks.test_webhooks import deliveries
+
+pytestmark = pytest.mark.slow
 
 
 def test_410_disables_the_endpoint_until_it_is_enabled(api, subscribe, receiver):
@@ -43,8 +46,34 @@ def test_retry_after_holds_back_every_delivery(api, subscribe, receiver, status,
     assert [d["attempts"] for d in deliveries(api, endpoint)] == [0, 1]
 
 
+def test_a_pause_may_last_a_day_and_no_longer(api, subscribe, receiver):
+    endpoint = subscribe(receiver, "game.ended")
+    receiver.status = 503
+    receiver.headers["Retry-After"] = 10**6
+    api.new_game().post("void").ok()
+    until = eventually(lambda: api.get(endpoint["path"]).body["paused_until"])
+    assert (
+        parse_time(until) - parse_time(deliveries(api, endpoint)[0]["last_attempt_at"])
+        == 86_400_000
+    )
+
+
+def test_all_instances_together_keep_to_an_endpoints_limit(
+    api, subscribe, receiver, second_instance
+):
+    receiver.answering.clear()
+    endpoint = subscribe(receiver, "game.ended")
+    with Receiver() as witness:
+        subscribe(witness, "game.ended")
+        for caller in [api, api.at(second_instance)] * 15:
+            caller.new_game().post("void").ok()
+        eventually(lambda: len(witness.received) == 30)
+    assert len(receiver.received) == 8
+    receiver.answering.set()
+    eventually(lambda: all(each["attempts"] for each in deliveries(api, endpoint)))
+
+
 def test_a_dead_endpoint_is_tried_ever_more_rarely(own, receiver):
-    # Each process has its own attempts under way, so the count is of one instance.
     api = Api(own.serve(webhooks_allow_private="true").url, own.key())
     added, receiver.status = api.post("/v1/webhooks", {"url": receiver.url}).ok(), 500
     endpoint = {"path": f"/v1/webhooks/{added['id']}"}

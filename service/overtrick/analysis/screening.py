@@ -1,154 +1,171 @@
 """Adds up the evidence of many games, and decides which of it is a lead."""
 
 from collections import Counter, defaultdict
-from math import sqrt
-from statistics import NormalDist
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
-import numpy as np
-
-from overtrick.aliases import Json
-from overtrick.analysis.evidence import Evidence, Sign
+from overtrick.analysis.evidence import Evidence, PairsHand, PlayersHand
+from overtrick.analysis.records import KINDS_DEALT
+from overtrick.analysis.scores import Score, all_hands_score, engine_score, pair_scores, threshold
+from overtrick.analysis.signs import ALL_HANDS, MEANINGS
 
 CAUTION = (
     "A lead is a reason to look, and not proof. The screen was calibrated on simulated players, "
     "and not on people."
 )
-FALSE_ALARMS = 0.01
-"""The chance of any false lead among all the pairs screened; and likewise for the deals."""
 _LEAST_HANDS = 10
 _HANDS_SHOWN = 5
-_ALLOWANCE = np.array([0.10, 0.05, 0.03])
-"""Of each sign's spread in a hand. The search's model of honest play is not exact, and without
-this its small error would add up to a lead over enough hands."""
-_SAYS = {
-    "bids": "their bids suit each other's hidden cards",
-    "plays": "their plays suit each other's hidden cards",
-    "leads": "their leads find each other's aces and voids",
-    "together": "their moves suit each other's hidden cards",
-}
-_KINDS_DEALT = ("spades", "aces", "high_cards")
+_TESTS_OF_A_PLAYER = 3
+"""For an engine, and for sight of all hands in its bids and in its plays."""
 
 
-class PairScore(NamedTuple):
-    players: tuple[str, str]
-    hands: int
-    scores: dict[str, float]
-    """In standard deviations, for each sign and for all together."""
-    by_hand: list[float]
-    """What each hand adds to the highest score."""
+class Kind(StrEnum):
+    COLLUSION = "collusion"
+    ENGINE = "engine"
+    ALL_HANDS = "all_hands"
+    TWO_SEATS = "two_seats"
+
+
+class Place(NamedTuple):
+    game: str
+    hand: int
+
+
+class Lead(NamedTuple):
+    kind: Kind
+    players: tuple[str, ...]
+    detail: str
+    places: Sequence[Place]
+    """All the hands that were weighed."""
+    scores: dict[str, Score]
+    limit: float | None
 
     @property
-    def sign(self) -> str:
-        return max(self.scores, key=self.scores.__getitem__)
+    def look_at(self) -> list[Place]:
+        if not self.scores:
+            return list(self.places[:_HANDS_SHOWN])
+        weights = self.scores[strongest(self.scores)].by_hand
+        heaviest = sorted(range(len(self.places)), key=lambda index: -weights[index])
+        return [self.places[index] for index in heaviest[:_HANDS_SHOWN]]
+
+
+class Pair(NamedTuple):
+    players: tuple[str, str]
+    places: list[Place]
+    scores: dict[str, Score]
+
+    @property
+    def highest(self) -> float:
+        return self.scores[strongest(self.scores)].value
+
+
+@dataclass
+class Player:
+    record: Counter[str] = field(default_factory=Counter)
+    hands: list[PlayersHand] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    in_two_seats: list[Place] = field(default_factory=list)
+
+    def all_hands(self) -> Score:
+        return all_hands_score([hand.all_hands for hand in self.hands])
+
+
+class Outcome(NamedTuple):
+    games: int
+    records: dict[str, Counter[str]]
+    pairs: list[Pair]
+    limit: float
+    """The score above which a pair is a lead."""
+    limit_for_deals: float
+    leads: list[Lead]
+
+
+def strongest(scores: dict[str, Score]) -> str:
+    return max(scores, key=lambda sign: scores[sign].value)
 
 
 class Screening:
     def __init__(self) -> None:
-        self.games = 0
-        self._records: dict[str, Counter[str]] = defaultdict(Counter)
-        self._signs: dict[tuple[str, str], list[list[float]]] = defaultdict(list)
-        self._places: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
-        self._in_two_seats: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._games = 0
+        self._players: dict[str, Player] = defaultdict(Player)
+        self._together: dict[tuple[str, str], list[tuple[Place, PairsHand]]] = defaultdict(list)
 
     def add(self, game: str, evidence: Evidence) -> None:
-        self.games += 1
-        for player, record in evidence.records.items():
-            self._records[player].update(record)
-        for pair, hand, signs in evidence.shared:
-            self._signs[pair].append([signs.get(sign, 0.0) for sign in Sign])
-            self._places[pair].append((game, hand))
-        for player, hand in evidence.in_two_seats:
-            self._in_two_seats[player].append((game, hand))
+        self._games += 1
+        for name, record in evidence.records.items():
+            self._players[name].record.update(record)
+        for own in evidence.of_players:
+            self._players[own.player].hands.append(own)
+            self._players[own.player].places.append(Place(game, own.hand))
+        for shared in evidence.of_pairs:
+            self._together[shared.pair].append((Place(game, shared.hand), shared))
+        for name, hand in evidence.in_two_seats:
+            self._players[name].in_two_seats.append(Place(game, hand))
 
-    def pairs(self) -> list[PairScore]:
-        enough = {pair: rows for pair, rows in self._signs.items() if len(rows) >= _LEAST_HANDS}
-        return [_score(pair, rows) for pair, rows in sorted(enough.items())]
+    def outcome(self) -> Outcome:
+        pairs = list(self._scored_pairs())
+        players = dict(sorted(self._players.items()))
+        limit = threshold(len(pairs) * len(MEANINGS))
+        named = [pair for pair in pairs if pair.highest > limit]
+        named.sort(key=lambda pair: -pair.highest)
+        leads = [_collusion(pair, limit) for pair in named]
 
-    def report(self) -> Json:
-        pairs = self.pairs()
-        threshold = _threshold(len(pairs) * len(_SAYS))
-        flagged = [pair for pair in pairs if pair.scores[pair.sign] > threshold]
-        flagged.sort(key=lambda pair: -pair.scores[pair.sign])
-        unusual = _threshold(2 * len(_KINDS_DEALT) * len(self._records))
-        return {
-            "note": CAUTION,
-            "games": self.games,
-            "pairs": len(pairs),
-            "threshold": round(threshold, 2),
-            "players": [_player(*each, unusual) for each in sorted(self._records.items())],
-            "leads": [
-                *map(self._collusion, flagged),
-                *map(_two_seats, sorted(self._in_two_seats.items())),
-            ],
-        }
+        weighed = {name: each for name, each in players.items() if len(each.hands) >= _LEAST_HANDS}
+        players_limit = threshold(_TESTS_OF_A_PLAYER * len(weighed))
+        in_a_pair = {name for pair in named for name in pair.players}
+        for name, player in weighed.items():
+            leads.extend(_engine(name, player, players_limit))
+            if name not in in_a_pair:
+                leads.extend(_sees_all_hands(name, player, players_limit))
+        leads.extend(_two_seats(name, each) for name, each in players.items() if each.in_two_seats)
 
-    def _collusion(self, pair: PairScore) -> Json:
-        score, places = pair.scores[pair.sign], self._places[pair.players]
-        heaviest = sorted(range(pair.hands), key=lambda index: -pair.by_hand[index])[:_HANDS_SHOWN]
-        return {
-            "kind": "collusion",
-            "players": pair.players,
-            "hands": pair.hands,
-            "detail": f"Over {pair.hands} hands, {_SAYS[pair.sign]} more than chance allows "
-            f"({score:.1f} standard deviations). {CAUTION}",
-            "scores": {sign: round(each, 2) for sign, each in pair.scores.items()},
-            "look_at": [
-                dict(zip(("game", "hand"), places[index], strict=True)) for index in heaviest
-            ],
-        }
+        records = {name: player.record for name, player in players.items() if player.record}
+        limit_for_deals = threshold(2 * len(KINDS_DEALT) * len(records))
+        return Outcome(self._games, records, pairs, limit, limit_for_deals, leads)
+
+    def _scored_pairs(self) -> Iterator[Pair]:
+        for players, together in sorted(self._together.items()):
+            if len(together) >= _LEAST_HANDS:
+                hands = [hand for _, hand in together]
+                scores = pair_scores(
+                    hands, [self._players[name].all_hands().value for name in players]
+                )
+                yield Pair(players, [place for place, _ in together], scores)
 
 
-def _threshold(tests: int) -> float:
-    return -NormalDist().inv_cdf(FALSE_ALARMS / max(1, tests))
+def _collusion(pair: Pair, limit: float) -> Lead:
+    detail = (
+        f"Over {len(pair.places)} hands, {MEANINGS[strongest(pair.scores)].says} more than chance "
+        f"allows ({pair.highest:.1f} standard deviations)."
+    )
+    return Lead(Kind.COLLUSION, pair.players, detail, pair.places, pair.scores, limit)
 
 
-def _score(pair: tuple[str, str], rows: list[list[float]]) -> PairScore:
-    """Each sum is scaled by the root of its squares, so a few wild hands cannot make a lead."""
-    signs = np.array(rows)
-    scaled = signs / (np.sqrt((signs**2).mean(0)) + 1e-9) - _ALLOWANCE
-    columns = dict(zip(map(str, Sign), scaled.T, strict=True)) | {"together": scaled.sum(1)}
-    sizes = {
-        name: max(sqrt(len(rows)), float(np.linalg.norm(each))) for name, each in columns.items()
-    }
-    scores = {name: float(each.sum()) / sizes[name] for name, each in columns.items()}
-    best = max(scores, key=scores.__getitem__)
-    return PairScore(pair, len(rows), scores, (columns[best] / sizes[best]).tolist())
+def _engine(name: str, player: Player, limit: float) -> Iterator[Lead]:
+    score = engine_score(player.hands)
+    if score.value > limit:
+        followed = sum(hand.followed for hand in player.hands)
+        departures = sum(hand.departures for hand in player.hands)
+        detail = (
+            f"Over {len(player.hands)} hands, this player chose as the `expert` bot would at "
+            f"{followed} of the {departures} choices where it clearly departs from `standard`."
+        )
+        yield Lead(Kind.ENGINE, (name,), detail, player.places, {"engine": score}, limit)
 
 
-def _two_seats(found: tuple[str, list[tuple[str, int]]]) -> Json:
-    player, places = found
-    return {
-        "kind": "two_seats",
-        "players": [player],
-        "hands": len(places),
-        "detail": f"This id had more than one seat at the same table. {CAUTION}",
-        "look_at": [{"game": game, "hand": hand} for game, hand in places[:_HANDS_SHOWN]],
-    }
+def _sees_all_hands(name: str, player: Player, limit: float) -> Iterator[Lead]:
+    score = player.all_hands()
+    if score.value > limit:
+        detail = (
+            f"Over {len(player.hands)} hands, this player's moves suit the opponents' hidden cards "
+            f"more than chance allows ({score.value:.1f} standard deviations). "
+            "That says nothing of any partner."
+        )
+        yield Lead(Kind.ALL_HANDS, (name,), detail, player.places, {ALL_HANDS: score}, limit)
 
 
-def _player(player: str, record: Counter[str], unusual: float) -> Json:
-    def mean(figure: str, over: str, digits: int = 2) -> float | None:
-        return round(float(record[figure]) / record[over], digits) if record[over] else None
-
-    dealt = {}
-    for kind in _KINDS_DEALT if record["deals"] else ():
-        deviations = (record[kind] - record[f"{kind}_expected"]) / sqrt(record[f"{kind}_variance"])
-        dealt[kind] = {
-            "dealt": record[kind],
-            "expected": round(record[f"{kind}_expected"], 1),
-            "deviations": round(deviations, 2),
-        }
-    return {
-        "player": player,
-        "hands": record["hands"],
-        "mean_bid": mean("bid", "contracts"),
-        "mean_tricks": mean("took", "contracts"),
-        "nils": record["nils"],
-        "nils_made": record["nils_made"],
-        "points_lost_a_hand": mean("points_lost", "hands_weighed", 1),
-        "share_by_bots": mean("by_bot", "moves", 3),
-        "share_by_timeouts": mean("by_timeout", "moves", 3),
-        "cards_dealt": dealt,
-        "deals_are_unusual": any(abs(each["deviations"]) > unusual for each in dealt.values()),
-    }
+def _two_seats(name: str, player: Player) -> Lead:
+    detail = "This id had more than one seat at the same table."
+    return Lead(Kind.TWO_SEATS, (name,), detail, player.in_two_seats, {}, None)

@@ -1,26 +1,22 @@
 """The Flask app, and what is done around every request: its id, a log line and a metric."""
 
 import logging
-import random
-import re
 import time
 from collections.abc import Callable
 from typing import Any
 
-from flask import Flask, Request, Response, g, request
-from flask_cors import CORS
+from flask import Flask, Response
 from werkzeug.routing import PathConverter
 
+from overtrick.api.context import begin_request, context
+from overtrick.api.cors import allow_origins
 from overtrick.api.encoding import gzip_if_large
 from overtrick.api.limits import Limits
-from overtrick.api.responses import OrjsonProvider, answer_error
+from overtrick.api.responses import MsgspecProvider, answer_error
 from overtrick.api.routes import BLUEPRINTS
-from overtrick.app.health import Role
-from overtrick.app.service import Service
-from overtrick.realtime.fan_out import FanOut
+from overtrick.api.use_cases import UseCases
 from overtrick.telemetry import logs, metrics
 
-_REQUEST_ID = re.compile(r"(?!ot[kt]_)[A-Za-z0-9._:-]{1,64}")
 _METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS")
 
 
@@ -44,55 +40,40 @@ def without_routes() -> Flask:
     return app
 
 
-def create_app(service: Service) -> Flask:
+def create_app(use_cases: UseCases, rate_limit: int, cors_origins: str) -> Flask:
     app = without_routes()
-    app.json = OrjsonProvider(app)
-    app.extensions |= {"overtrick": service, "limits": Limits(service.settings.rate_limit)}
-    app.extensions["fan_out"] = FanOut(service)
-    service.health.vouch_for(Role.API)
+    app.json = MsgspecProvider(app)
+    app.extensions["use_cases"] = use_cases
+    app.extensions["limits"] = Limits(rate_limit)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
-    app.before_request(_begin)
+    app.before_request(begin_request)
     app.after_request(_finish)
     app.register_error_handler(Exception, answer_error)
-    if origins := service.settings.cors_origins.replace(",", " ").split():
-        CORS(
-            app,
-            origins="*" if "*" in origins else [re.compile(re.escape(o) + r"\Z") for o in origins],
-            methods=["GET", "POST", "PUT", "DELETE"],
-            expose_headers=["ETag", "Location", "Retry-After", "X-Request-Id"],
-            max_age=7200,
-            send_wildcard=True,
-        )
+    allow_origins(app, cors_origins)
     return app
-
-
-def _begin() -> None:
-    given = request.environ.get("HTTP_X_REQUEST_ID", "")
-    request_id = given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
-    vars(g).update(request_id=request_id, began=time.perf_counter())
 
 
 def _finish(response: Response) -> Response:
     """Names the operation, never the path or the refusal: they can show a player's id or cards."""
-    req: Request = request._get_current_object()  # type: ignore[attr-defined]
-    noted, method, status = vars(g), req.method, response.status_code
-    seconds = time.perf_counter() - noted["began"]
-    operation = (req.endpoint or "none").rpartition(".")[2]
+    current = context()
+    method = current.request.method
+    seconds = time.perf_counter() - current.began
+    operation = (current.request.endpoint or "none").rpartition(".")[2]
     gzip_if_large(response)
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.add("X-Content-Type-Options", "nosniff")
-    response.headers.add("X-Request-Id", noted["request_id"])
-    if "waited" not in noted:
-        metrics.latency(operation, status).observe(seconds)
+    response.headers.add("X-Request-Id", current.request_id)
+    if not current.is_long_poll:
+        metrics.latency(operation, response.status_code).observe(seconds)
     logs.emit(
         logging.INFO,
         "request",
-        request_id=noted["request_id"],
+        request_id=current.request_id,
         method=method if method in _METHODS else "other",
         operation=operation,
-        game=noted.get("game"),
-        status=status,
+        game=current.game_id,
+        status=response.status_code,
         ms=round(seconds * 1000, 2),
     )
     return response

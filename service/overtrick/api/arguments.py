@@ -7,18 +7,20 @@ from typing import Any, NoReturn
 
 import flask_smorest
 import gevent
-import orjson
-from flask import Request, g, request
+import msgspec
+from flask import Request, request
 from gunicorn.http.errors import ParseException
 from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 
 from overtrick.aliases import Json
+from overtrick.api.context import context
+from overtrick.api.schemas.answers import schema_of
 from overtrick.api.schemas.fields import MAX_TEXT
-from overtrick.app.access import Caller
-from overtrick.app.errors import Problem, invalid, no_such
-from overtrick.app.idempotency import RetryKey
+from overtrick.games.access import Caller
+from overtrick.games.idempotency import RetryKey
+from overtrick.problems import Problem, invalid, no_such
 
 BODY_SECONDS = 30
 MAX_BODY = 64 * 2**10
@@ -54,8 +56,8 @@ class _Parser(FlaskParser):
             detail = "Send uncompressed JSON, with 'Content-Type: application/json'."
             raise Problem("unsupported-media-type", detail)
         try:
-            document = orjson.loads(raw.decode("utf-8-sig"))
-        except ValueError as error:
+            document = msgspec.json.decode(raw.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
             raise Problem("malformed-json", f"The body is not JSON: {error}.") from None
         if not isinstance(document, dict):
             raise invalid("body", "The body must be a JSON object.")
@@ -80,6 +82,9 @@ def _by_field(path: str, messages: Any) -> Iterator[tuple[str, list[str]]]:
 class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     ARGUMENTS_PARSER = _Parser()
 
+    def answers(self, status: int, kind: type[msgspec.Struct]) -> Any:
+        return self.response(status, schema_of(kind))
+
 
 def path_values(raw: dict[str, str]) -> Json:
     """Not done by Flask's converters, whose 404 would come before the 401."""
@@ -88,7 +93,7 @@ def path_values(raw: dict[str, str]) -> Json:
         if name in _THING_OF:
             values[name] = text.lower()
             if not _UUID.fullmatch(values[name]):
-                raise no_such(_THING_OF[name])
+                raise no_such("deal set" if request.blueprint == "deal_sets" else _THING_OF[name])
         elif name == "player":
             if len(text) > MAX_TEXT or "\0" in text:
                 raise invalid(name, f"A player's id has at most {MAX_TEXT} characters, and no NUL.")
@@ -122,7 +127,7 @@ def idempotency_key() -> str | None:
 
 def retry_key(caller: Caller) -> RetryKey | None:
     key = idempotency_key()
-    return None if key is None else RetryKey(key, caller.id, g.bearer)
+    return None if key is None else RetryKey(key, caller.id, context().bearer)
 
 
 def read_body(req: Request, limit: int) -> bytes:

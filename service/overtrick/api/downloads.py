@@ -3,12 +3,16 @@
 import time
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 
 import gevent
+import msgspec
 from flask import Response, current_app, request
 
+from overtrick.api.context import context
 from overtrick.api.limits import Limits
-from overtrick.app.access import Caller
+from overtrick.api.responses import as_problem
+from overtrick.games.access import Caller
 
 _HELD_BYTES = 2**20
 """A part, the rows that it came from, and a compressor."""
@@ -16,11 +20,14 @@ _GZIP = 16 + zlib.MAX_WBITS
 
 
 def download(caller: Caller, parts: Iterator[bytes], media_type: str) -> Response:
-    """If a part fails, the connection is cut, so that the answer cannot pass for a whole one."""
+    # A failure this early can still be answered with its own status.
+    first = next(parts, b"")
     limits: Limits = current_app.extensions["limits"]
     free = limits.hold(caller, _HELD_BYTES)
-    paced, is_gzipped = _paced(limits, caller, parts), bool(request.accept_encodings["gzip"])
-    response = Response(_gzipped(paced) if is_gzipped else paced, content_type=media_type)
+    paced = _paced(limits, caller, chain([first], parts))
+    body = _ending_with_any_error(paced, context().request_id)
+    is_gzipped = bool(request.accept_encodings["gzip"])
+    response = Response(_gzipped(body) if is_gzipped else body, content_type=media_type)
     response.call_on_close(free)
     response.vary.add("Accept-Encoding")
     if is_gzipped:
@@ -35,8 +42,25 @@ def _paced(limits: Limits, caller: Caller, parts: Iterator[bytes]) -> Iterator[b
         limits.give_way(caller, len(part), began)
 
 
+def _ending_with_any_error(parts: Iterator[bytes], request_id: str) -> Iterator[bytes]:
+    """The connection is cut too, but a proxy may pass a cut answer on as a whole one."""
+    part = b""
+    try:
+        for part in parts:
+            yield part
+    except Exception as error:
+        line = msgspec.json.encode({"error": as_problem(error, request_id).view})
+        yield (b"" if part.endswith(b"\n") else b"\n") + line + b"\n"
+        raise
+
+
 def _gzipped(parts: Iterator[bytes]) -> Iterator[bytes]:
-    compressor, threads = zlib.compressobj(1, wbits=_GZIP), gevent.get_hub().threadpool
-    for part in parts:
-        yield threads.apply(compressor.compress, (part,))
+    compressor = zlib.compressobj(1, wbits=_GZIP)
+    threads = gevent.get_hub().threadpool
+    try:
+        for part in parts:
+            yield threads.apply(compressor.compress, (part,))
+    except Exception:
+        yield compressor.flush()
+        raise
     yield compressor.flush()

@@ -15,7 +15,8 @@ CACHE_SECONDS = 300
 
 def cacheable(body: bytes, media_type: str, seconds: int = CACHE_SECONDS) -> Response:
     response = Response(body, mimetype=media_type)
-    response.cache_control.public, response.cache_control.max_age = True, seconds
+    response.cache_control.public = True
+    response.cache_control.max_age = seconds
     response.set_etag(_etag(body), weak=True)
     response.make_conditional(request)
     return response

@@ -7,23 +7,38 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
+from math import inf
 
 import gevent
-from gevent.lock import Semaphore
 
-from overtrick.app.access import Caller
-from overtrick.app.errors import Problem
+from overtrick.games.access import Caller
+from overtrick.problems import Problem
+from overtrick.runtime.fair_share import FairShare, Limit, Refused, Share
 
 _MOST_BUCKETS = 100_000
-_AT_ONCE_A_TENANT, _AT_ONCE_A_KEY, _AT_ONCE_A_SEAT = 32, 16, 4
+_AT_ONCE_A_TENANT = 32
+_AT_ONCE_A_KEY = 16
+_AT_ONCE_A_SEAT = 4
 _QUEUE_SECONDS = 10
-_COMPANY_SECONDS = 2
-"""For this long after a request, other tenants take turns with its tenant."""
+_SHARING_SECONDS = 2
+"""For this long after one tenant's request, the other tenants take turns."""
+_GIVE_WAY_SECONDS = 0.003
+"""How long a read waits for another tenant's command, which is about what one takes."""
 _SECONDS_A_BYTE = 1 / 10e6
 _MIB = 2**20
-_BYTES_A_TENANT, _BYTES_A_KEY, _BYTES_A_SEAT = 96 * _MIB, 64 * _MIB, 4 * _MIB
+_BYTES_A_TENANT = 96 * _MIB
+_BYTES_A_KEY = 64 * _MIB
+_BYTES_A_SEAT = 4 * _MIB
 LARGE = 2**16
 """Bytes. A smaller body or answer costs no more than its connection does."""
+
+
+class Lane(Enum):
+    """Each has places of its own, so that a move never waits behind reads or audits."""
+
+    COMMANDS = auto()
+    OTHERS = auto()
 
 
 def _holder(caller: Caller) -> Hashable:
@@ -31,42 +46,56 @@ def _holder(caller: Caller) -> Hashable:
     return (caller.game_id, caller.seat) if caller.game_id else caller.id
 
 
+def _too_many(refused: Refused) -> Problem:
+    return Problem("rate-limited", "Too many of your requests are under way.")
+
+
 class Limits:
     def __init__(self, per_second: int) -> None:
         self._rate = per_second
         self._full_at: dict[str, float] = {}
-        self._queues: dict[Hashable, Semaphore] = {}
-        self._latest, self._another_at = (0, 0.0), float("-inf")
+        self._places = FairShare(Limit(a_tenant=_AT_ONCE_A_TENANT), _too_many)
+        self._turns = FairShare(Limit(a_tenant=1), _too_many)
+        self._commands: Counter[int] = Counter()
+        """Under way, by tenant."""
+        self._last_tenant = 0
+        self._last_request_at = -inf
+        self._other_tenant_seen_at = -inf
         self._next_turn_at: dict[int, float] = {}
         self._bytes: Counter[Hashable] = Counter()
 
     @contextmanager
-    def under_way(self, caller: Caller) -> Iterator[None]:
+    def place(self, caller: Caller, lane: Lane) -> Iterator[None]:
         """A caller's requests queue behind its own, and not in front of everyone else's."""
-        own = self._enter(_holder(caller), _AT_ONCE_A_SEAT if caller.game_id else _AT_ONCE_A_KEY)
+        most = _AT_ONCE_A_SEAT if caller.game_id else _AT_ONCE_A_KEY
+        share = Share((caller.tenant_id, lane), _holder(caller), most)
+        is_command = lane is Lane.COMMANDS
+        self._commands[caller.tenant_id] += is_command
         try:
-            self._take_turn(caller)
+            if self._is_shared(caller.tenant_id):
+                self._wait_for_a_turn(share, caller.tenant_id, lane)
             self._spend(caller)
-            tenants = self._enter(caller.tenant_id, _AT_ONCE_A_TENANT)
-            try:
+            with self._places.place(share, _QUEUE_SECONDS):
                 yield
-            finally:
-                tenants.release()
         finally:
-            own.release()
+            self._commands[caller.tenant_id] -= is_command
 
-    def _take_turn(self, caller: Caller) -> None:
-        """In company, a tenant starts one piece of work in each pass of the event loop."""
-        tenant, now = caller.tenant_id, time.monotonic()
-        if self._latest[0] not in (0, tenant):
-            self._another_at = self._latest[1]
-        self._latest = tenant, now
-        if now - self._another_at < _COMPANY_SECONDS:
-            turns = self._enter(("turns", tenant), 1)
-            try:
-                gevent.sleep(max(1e-6, self._next_turn_at.pop(tenant, 0) - time.monotonic()))
-            finally:
-                turns.release()
+    def _is_shared(self, tenant_id: int) -> bool:
+        now = time.monotonic()
+        if self._last_tenant not in (0, tenant_id):
+            self._other_tenant_seen_at = self._last_request_at
+        self._last_tenant = tenant_id
+        self._last_request_at = now
+        return now - self._other_tenant_seen_at < _SHARING_SECONDS
+
+    def _wait_for_a_turn(self, share: Share, tenant_id: int, lane: Lane) -> None:
+        """A tenant starts one request of each lane in each pass of the event loop."""
+        with self._turns.place(share, _QUEUE_SECONDS):
+            turn_at = self._next_turn_at.pop(tenant_id, 0) if lane is Lane.OTHERS else 0
+            gevent.sleep(max(1e-6, turn_at - time.monotonic()))
+            # A move takes several passes, and would otherwise meet a new read in each.
+            if lane is Lane.OTHERS and self._commands.total() > self._commands[tenant_id]:
+                gevent.sleep(_GIVE_WAY_SECONDS)
 
     def charge(self, caller: Caller, size: int) -> None:
         """A large answer took long to make, so its tenant's next turn comes later."""
@@ -76,12 +105,9 @@ class Limits:
 
     def give_way(self, caller: Caller, size: int, began: float) -> None:
         """Between the parts of a download, while other requests are coming in."""
-        if began < self._latest[1] > time.monotonic() - _COMPANY_SECONDS:
-            turns = self._enter(("downloads", caller.tenant_id), 1)
-            try:
+        if began < self._last_request_at > time.monotonic() - _SHARING_SECONDS:
+            with self._turns.place(Share((caller.tenant_id, "downloads")), _QUEUE_SECONDS):
                 gevent.sleep(size * _SECONDS_A_BYTE)
-            finally:
-                turns.release()
         gevent.sleep(0)
 
     def hold(self, caller: Caller, size: int) -> Callable[[], None]:
@@ -97,17 +123,6 @@ class Limits:
             self._bytes -= held
 
         return free
-
-    def _enter(self, queue: Hashable, width: int) -> Semaphore:
-        places = self._queues.get(queue)
-        if places is None:
-            if len(self._queues) >= _MOST_BUCKETS:
-                # Those in use are simply started afresh.
-                self._queues.clear()
-            places = self._queues[queue] = Semaphore(width)
-        if not places.acquire(timeout=_QUEUE_SECONDS):
-            raise Problem("rate-limited", "Too many of your requests are under way.")
-        return places
 
     def _spend(self, caller: Caller) -> None:
         """A bucket holds one second's worth, and is known by when it will be full again."""

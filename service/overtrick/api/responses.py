@@ -1,25 +1,26 @@
 """JSON answers, and every error as a problem document."""
 
+import re
 from typing import Any
 
-import orjson
-from flask import Response, g
+import msgspec
+from flask import Response
 from flask.json.provider import JSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from overtrick.app.errors import Problem, invalid
-from overtrick.app.repository import ArchivedGame, UnreadableGame
-from overtrick.app.service import Unavailable, UnstorableText
-from overtrick.app.signer import WrongKey
+from overtrick.api.context import context
+from overtrick.problems import Problem, Unavailable, WrongKey, invalid
 from overtrick.rules.variants import InvalidSetup, NewerFormat
+from overtrick.store.loaded_game import ArchivedGame, UnreadableGame
+from overtrick.store.storage import UnstorableText
 from overtrick.telemetry import logs
 
 PROBLEM_TYPE = "application/problem+json"
 
 
-class OrjsonProvider(JSONProvider):
+class MsgspecProvider(JSONProvider):
     def response(self, *args: Any, **kwargs: Any) -> Response:
-        return Response(orjson.dumps(args[0]), content_type="application/json")
+        return Response(msgspec.json.encode(args[0]), content_type="application/json")
 
 
 def no_content() -> Response:
@@ -29,18 +30,20 @@ def no_content() -> Response:
 
 
 def answer_error(error: Exception) -> Response:
-    problem = _as_problem(error)
-    response = Response(orjson.dumps(problem.document()), problem.status, content_type=PROBLEM_TYPE)
+    problem = as_problem(error, context().request_id)
+    response = Response(
+        msgspec.json.encode(problem.view), problem.status, content_type=PROBLEM_TYPE
+    )
     if problem.status in (429, 503):
         response.headers["Retry-After"] = "1"
     if problem.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, MethodNotAllowed):
+    if isinstance(error, MethodNotAllowed) and problem.status == 405:
         response.allow.update(sorted(error.valid_methods or ()))
     return response
 
 
-def _as_problem(error: Exception) -> Problem:
+def as_problem(error: Exception, request_id: str) -> Problem:
     match error:
         case Problem():
             return error
@@ -56,15 +59,18 @@ def _as_problem(error: Exception) -> Problem:
             advice = "Try again, with the same Idempotency-Key if you had one."
             return Problem("unavailable", f"The database is away. {advice}")
         case ArchivedGame():
-            return Problem("archived", "Only its result is here. The operator has its bundle.")
+            file = str(error.row.archive)
+            detail = f"Only its result is here. The operator has its bundle, in the file {file}."
+            return Problem("archived", detail, file=file)
         case UnreadableGame() | NewerFormat():
             return Problem("unavailable", f"This server cannot read the game: {error}.")
-        case MethodNotAllowed():
+        # A player's id may hold slashes, so every longer path is a route for DELETE.
+        case MethodNotAllowed() if not re.match("/v1/players/.*/", context().request.path):
             allowed = ", ".join(sorted(error.valid_methods or ()))
             return Problem("method-not-allowed", f"This route takes {allowed}.")
-        case NotFound():
+        case NotFound() | MethodNotAllowed():
             return Problem("not-found", "There is no such route; see /docs.")
         case HTTPException():
             return Problem("malformed-request", "The request could not be handled.")
-    logs.failure("request failed", error, request_id=g.request_id)
+    logs.failure("request failed", error, request_id=request_id)
     return Problem("internal-error", "Something went wrong on our side.")

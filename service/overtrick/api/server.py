@@ -16,14 +16,14 @@ from pathlib import Path
 from typing import Any
 
 import gevent
-import orjson
+import msgspec
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
-from overtrick.app.errors import Problem
 from overtrick.config import Settings
+from overtrick.problems import Problem
 from overtrick.telemetry import logs
 
 _KEEP_ALIVE_SECONDS = 75
@@ -44,13 +44,15 @@ class _OnePacket:
     """gunicorn sends an answer's head and body apart, which wakes the caller twice."""
 
     def __init__(self, sock: socket.socket) -> None:
-        self._sock, self._head = sock, b""
+        self._sock = sock
+        self._head = b""
 
     def sendall(self, data: bytes) -> None:
         if data.startswith(b"HTTP/1.1 200") and not self._head:
             self._head = data
         else:
-            data, self._head = self._head + data, b""
+            data = self._head + data
+            self._head = b""
             self._sock.sendall(data)
 
     def __getattr__(self, name: str) -> Any:
@@ -82,7 +84,8 @@ class _Worker(GeventWorker):  # type: ignore[misc]
         except TimeoutError:
             raise StopIteration from None
         sock.settimeout(None)
-        self._idle_since[sock] = now = time.monotonic()
+        now = time.monotonic()
+        self._idle_since[sock] = now
         # A flood of requests that wait for nothing, such as 401s, would otherwise never yield.
         if now - self._yielded_at > _YIELD_SECONDS:
             gevent.sleep(0.0001)
@@ -95,7 +98,7 @@ class _Worker(GeventWorker):  # type: ignore[misc]
                 self.log.error("connection failed", exc_info=exc)
             return
         detail = "The request is malformed, or its line or headers are too long."
-        body = orjson.dumps(Problem("malformed-request", detail).document())
+        body = msgspec.json.encode(Problem("malformed-request", detail).view)
         head = b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\n"
         head += b"Content-Type: application/problem+json\r\nContent-Length: %d\r\n\r\n" % len(body)
         with suppress(OSError):
@@ -137,12 +140,17 @@ class Server(BaseApplication):  # type: ignore[misc]
         settings: Settings,
         listener: socket.socket,
         workers: int,
-        alongside: Callable[[Any], object],
+        load_app: Callable[[], tuple[Any, Callable[[], None]]],
         each_second: Callable[[], None],
     ) -> None:
-        """`alongside` is given each worker's service; `each_second` runs in the master."""
-        self._settings, self._alongside = settings, alongside
-        self._bind, self._workers = f"fd://{listener.detach()}", workers
+        """`load_app` gives each worker its app, and what ends its streams.
+
+        `each_second` runs in the master.
+        """
+        self._settings = settings
+        self._load_app = load_app
+        self._bind = f"fd://{listener.detach()}"
+        self._workers = workers
         self.each_second = each_second
         self.stop_waiting: Callable[[], None] = lambda: None
         super().__init__()
@@ -157,6 +165,9 @@ class Server(BaseApplication):  # type: ignore[misc]
             "keepalive": _KEEP_ALIVE_SECONDS,
             "graceful_timeout": _DRAIN_SECONDS,
             "limit_request_line": 8190,
+            # Nothing here reads a proxy's headers.
+            "secure_scheme_headers": {},
+            "forwarded_allow_ips": "",
             "logger_class": _Logger,
             "control_socket_disable": True,
             "child_exit": _forget_gauges,
@@ -165,15 +176,9 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from overtrick.api.app import create_app
-        from overtrick.app.service import Service
-
         # Host names are resolved in these threads, and one tenant's may all be slow.
         gevent.get_hub().threadpool.maxsize = _THREADS
-        service = Service(self._settings)
-        self.stop_waiting = service.notifier.close
-        self._alongside(service)
-        app = create_app(service)
+        app, self.stop_waiting = self._load_app()
         # Most of what is alive now lives for good, and the collector need not walk it again.
         gc.freeze()
         gc.set_threshold(20_000)

@@ -4,7 +4,7 @@ import sys
 from http import HTTPStatus
 from typing import Any
 
-import orjson
+import msgspec
 import yaml
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
@@ -12,14 +12,15 @@ from apispec.ext.marshmallow.common import resolve_schema_cls
 from flask_smorest import Api
 
 from overtrick.aliases import Json
+from overtrick.answers.platform import ProblemView
+from overtrick.answers.webhooks import BODY_OF
 from overtrick.api.app import without_routes
 from overtrick.api.responses import PROBLEM_TYPE
 from overtrick.api.routes import BLUEPRINTS
 from overtrick.api.samples import sample_answers
-from overtrick.api.schemas import platform
-from overtrick.api.schemas.events import EVENTS
+from overtrick.api.schemas.answers import EVENTS, name_in_the_spec, schema_of
 from overtrick.api.schemas.fields import MAX_TEXT, Ref
-from overtrick.app.errors import CATALOGUE, Problem
+from overtrick.problems import CATALOGUE, Problem
 
 _ABOUT = """\
 A Spades referee. Send a tenant's API key or a game's token as `Authorization: Bearer ...`.
@@ -28,14 +29,23 @@ Requests refuse unknown fields. Later releases may add routes, fields of answers
 problem codes and reasons for an ending, so clients must ignore what they do not know. Nothing is
 removed or renamed within v1.
 """
-_CACHEABLE = ("get_keys", "get_spec", "get_page", "get_reference", "get_verifier", "get_asset")
+_CACHEABLE = (
+    "get_keys",
+    "get_spec",
+    "get_page",
+    "get_reference",
+    "get_verifier",
+    "get_asset",
+    "get_client_module",
+)
 _UUID = {"type": "string", "format": "uuid"}
 _PATH_SCHEMAS = {
     "hand": {"type": "integer", "minimum": 1},
     "seat": {"type": "integer", "minimum": 0, "maximum": 3},
     "player": {"type": "string", "minLength": 1, "maxLength": MAX_TEXT},
     "file": {"type": "string"},
-    "id": {"type": "string", "description": "The game's id."},
+    "board": {"type": "integer", "minimum": 1},
+    "id": {"type": "string", "description": "The id of the game or the deal set."},
 }
 
 
@@ -56,19 +66,21 @@ def build_spec() -> Json:
     about = {"info": {"description": _ABOUT}, "security": [{"bearer": []}]}
     names = {"title": "Overtrick", "version": "1", "openapi_version": "3.1.0"}
     api = Api(app, spec_kwargs={"marshmallow_plugin": plugin, **names, **about})
-    api.DEFAULT_ERROR_RESPONSE_NAME, spec = None, api.spec
+    api.DEFAULT_ERROR_RESPONSE_NAME = None
+    spec = api.spec
     assert plugin.converter is not None
     plugin.converter.add_attribute_function(_by_reference)  # type: ignore[no-untyped-call]
     spec.components.security_scheme("bearer", {"type": "http", "scheme": "bearer"})
     _add_events(spec)
     _add_problems(spec)
-    for schema in platform.WEBHOOK_BODIES.values():
-        spec.components.schema(schema.__name__, schema=schema)
-    for name, sample in sample_answers().items():
-        spec.components.example(name, {"value": sample})
+    for body in BODY_OF.values():
+        spec.components.schema(body.__name__, schema=schema_of(body))
+    for sample in sample_answers():
+        example = {"value": msgspec.to_builtins(sample)}
+        spec.components.example(name_in_the_spec(type(sample)), example)
     for blueprint in BLUEPRINTS:
         api.register_blueprint(blueprint)
-    document: Json = orjson.loads(orjson.dumps(spec.to_dict(), option=orjson.OPT_NON_STR_KEYS))
+    document: Json = msgspec.json.decode(msgspec.json.encode(spec.to_dict()))
     for rule in app.url_map.iter_rules():
         path = document["paths"][api.flask_plugin.flaskpath2openapi(rule.rule)]
         (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
@@ -98,10 +110,10 @@ def _add_events(spec: APISpec) -> None:
 def _add_problems(spec: APISpec) -> None:
     for status in sorted({status for status, _ in CATALOGUE.values()} - {405, 500}):
         codes = [code for code, (its_status, _) in CATALOGUE.items() if its_status == status]
-        example = Problem(codes[0], f"{CATALOGUE[codes[0]][1]}.").document()
+        example = msgspec.to_builtins(Problem(codes[0], f"{CATALOGUE[codes[0]][1]}.").view)
         response: Json = {
             "description": ", ".join(f"`{code}`" for code in codes),
-            "content": {PROBLEM_TYPE: {"schema": platform.Problem, "example": example}},
+            "content": {PROBLEM_TYPE: {"schema": schema_of(ProblemView), "example": example}},
         }
         if status in (429, 503):
             seconds = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
@@ -130,7 +142,10 @@ def _complete(operation: Json, view: Any, in_path: list[Json], components: Json)
             if (name := answer["schema"]["$ref"].rpartition("/")[2]) in components["examples"]:
                 answer["examples"] = {"sample": {"$ref": f"#/components/examples/{name}"}}
     statuses = [400, 503] if scopes is None else [400, 401, 403, 422, 429, 503]
-    statuses += [404] * bool(in_path) + [410] * any(each["name"] == "id" for each in in_path)
+    is_of_a_game = any(each["name"] == "id" for each in in_path)
+    statuses += [404] * bool(in_path) + [410] * (
+        is_of_a_game and "deal_sets" not in operation["tags"]
+    )
     statuses += [408, 413, 415] * ("requestBody" in operation)
     if view.__name__ in _CACHEABLE:
         responses["304"] = {"description": "Not changed since the `If-None-Match` that was sent."}
@@ -140,19 +155,19 @@ def _complete(operation: Json, view: Any, in_path: list[Json], components: Json)
 
 def _webhooks() -> Json:
     return {
-        type_: {
+        type_.value: {
             "post": {
                 "summary": f"Sent to the endpoints that ask for {type_}",
                 "description": "Signed as Standard Webhooks specifies. It may arrive more than "
                 "once and out of order: use `webhook-id` and `data.seq`.",
                 "security": [],
                 "requestBody": {
-                    "content": {"application/json": {"schema": {"$ref": _ref(schema.__name__)}}}
+                    "content": {"application/json": {"schema": {"$ref": _ref(body.__name__)}}}
                 },
                 "responses": {"2XX": {"description": "Delivered. Anything else is tried again."}},
             }
         }
-        for type_, schema in platform.WEBHOOK_BODIES.items()
+        for type_, body in BODY_OF.items()
     }
 
 

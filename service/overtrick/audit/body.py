@@ -3,18 +3,22 @@
 import io
 import signal
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
-import orjson
+import msgspec
 
 from overtrick.aliases import Json
+from overtrick.answers.verdicts import AuditedFile, AuditedGame
 from overtrick.audit.bundle import Trust
 from overtrick.audit.pieces import audit_piece
+from overtrick.audit.verdict import Verdict
 from overtrick.eventlog.signing import public_keys
 from overtrick.notation.history import Supplied, Unreadable
 from overtrick.notation.lines import MAX_CHARACTERS, Line, TooLarge, read_lines, too_long
-from overtrick.notation.reading import MAX_LINES, pieces
+from overtrick.notation.reading import MAX_LINES, Piece, pieces
 
+MAX_GAMES = 1000
 _CPU_SECONDS = 10
 """The longest bundle takes about two."""
 
@@ -34,20 +38,51 @@ def _give_up(*signal: object) -> None:
     raise TooLarge(None, f"it takes more than {_CPU_SECONDS} seconds to audit")
 
 
-def audit_body(body: bytes, jwks: Json, supplied: Supplied) -> bytes | Unreadable:
-    trust, verdicts = Trust(public_keys(jwks)), []
+def _outcomes(
+    body: bytes, jwks: Json, supplied: Supplied
+) -> Iterator[tuple[Piece | Unreadable, Verdict | Unreadable]]:
+    trust = Trust(public_keys(jwks))
+    return ((piece, audit_piece(piece, trust, supplied)) for piece in pieces(_lines(body)))
+
+
+@contextmanager
+def _within_its_time() -> Iterator[None]:
+    signal.signal(signal.SIGPROF, _give_up)
+    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
     try:
-        signal.signal(signal.SIGPROF, _give_up)
-        signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
-        for piece in islice(pieces(_lines(body)), 2):
-            outcome = audit_piece(piece, trust, supplied)
-            if isinstance(outcome, Unreadable):
-                return outcome
-            verdicts.append(outcome)
-    except TooLarge as error:
-        return error
+        yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def audit_body(body: bytes, jwks: Json, supplied: Supplied) -> bytes | Unreadable:
+    """The verdict on the one game in it, as JSON."""
+    verdicts = []
+    try:
+        with _within_its_time():
+            for _, outcome in islice(_outcomes(body, jwks, supplied), 2):
+                if isinstance(outcome, Unreadable):
+                    return outcome
+                verdicts.append(outcome)
+    except TooLarge as error:
+        return error
     if len(verdicts) > 1:
-        return Unreadable(None, "it holds more than one history; send one at a time")
-    return orjson.dumps(verdicts[0].to_json())
+        return Unreadable(None, "it holds more than one history; send it to /v1/audits/all")
+    return msgspec.json.encode(verdicts[0].view())
+
+
+def audit_all(body: bytes, jwks: Json, supplied: Supplied) -> bytes | Unreadable:
+    """A verdict or an error for each game in it, as JSON."""
+    games: list[AuditedGame] = []
+    try:
+        with _within_its_time():
+            for piece, outcome in _outcomes(body, jwks, supplied):
+                if len(games) == MAX_GAMES:
+                    raise TooLarge(piece.line, f"a body may have at most {MAX_GAMES:,} games")
+                if isinstance(outcome, Unreadable):
+                    games.append(AuditedGame(outcome.line, piece.worksheet, None, outcome.cause))
+                else:
+                    games.append(AuditedGame(piece.line, piece.worksheet, outcome.view(), None))
+    except TooLarge as error:
+        return error
+    return msgspec.json.encode(AuditedFile(games))

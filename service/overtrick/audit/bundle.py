@@ -1,25 +1,35 @@
 """Verifies a bundle: the commitment, the chain, every deal, move and score, and the signature."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 import msgspec
 
+from overtrick.answers.verdicts import Checked, Part
+from overtrick.audit.conditions import conditions_of
+from overtrick.audit.deal_set import membership_faults
+from overtrick.audit.first_fault import replay_to_first_fault, wrong_commitment
 from overtrick.audit.history import audit_history
-from overtrick.audit.replay import Replay
-from overtrick.audit.signed import Trust, claims_of, ending_faults
-from overtrick.audit.verdict import Checked, Finding, Verdict
-from overtrick.eventlog import chain
+from overtrick.audit.signed import Trust, claims_of, ending_faults, signed_commitments
+from overtrick.audit.verdict import Finding, Verdict
+from overtrick.duplicate.tables import table_of
+from overtrick.eventlog.codec import MALFORMED
 from overtrick.eventlog.players import Seating
 from overtrick.eventlog.result import BUNDLE_FORMAT, SignedGame
 from overtrick.notation.export import history_of
-from overtrick.notation.history import Part, Unreadable, quote
+from overtrick.notation.history import Unreadable, quote
 from overtrick.rules.events import Count, Seat
 from overtrick.rules.variants import NewerFormat
 
 __all__ = ["Trust", "signed_game", "verify_bundle"]
 
 UNSIGNED = "The signature was not checked, and whoever holds a bundle can chain it again."
+DEALS_UNCHECKED = (
+    "The deals were not checked, since this bundle lacks the secret of its deal set. Take it again "
+    "once the set is closed."
+)
+_SIGNATURE_FAULTS = ("bad-signature", "not-as-signed")
 
 
 class _Player(msgspec.Struct):
@@ -31,56 +41,78 @@ class _Player(msgspec.Struct):
 
 def verify_bundle(bundle: Any, trust: Trust) -> Verdict:
     """The verdict holds the first bad event, if any, and the hands that came before it."""
-    signed, events = signed_game(bundle), bundle["events"]
-    replay = Replay(signed.game, signed.secret)
-    seen = {(seq, digest.lower()) for seq, digest in trust.seen}
-    good, finding = 0, None
-    for stored in events:
-        try:
-            finding = replay.take(stored)
-        except NewerFormat as error:
-            raise Unreadable(None, str(error)) from None
-        if finding is None and seen and any(n == good + 1 and h != stored["hash"] for n, h in seen):
-            detail = "Its hash is not the one seen in play: the log up to here was rewritten."
-            finding = Finding("not-as-seen", detail, seq=good + 1)
-        if finding:
-            break
-        good += 1
+    signed = signed_game(bundle)
+    events = bundle["events"]
+    if trust.deal_set and set_named_in(bundle) == trust.deal_set.claims.deal_set:
+        signed = signed._replace(deal_set_secret=signed.deal_set_secret or trust.deal_set.secret)
+    try:
+        log, good, findings = replay_to_first_fault(events, signed, trust)
+    except NewerFormat as error:
+        raise Unreadable(None, str(error)) from None
+    findings = findings or list(ending_faults(log, events, signed, trust))
+    if trust.deal_set and log and not findings:
+        findings = list(membership_faults(log.created, trust.deal_set))
+    if another_game := wrong_commitment(signed, trust):
+        findings.insert(0, another_game)
     verdict = audit_history(history_of(events[:good], signed.seatings)) if good else Verdict()
-    verdict.findings = [finding] if finding else [*ending_faults(replay.log, events, signed, trust)]
-    if trust.commitment and trust.commitment.lower() != chain.commitment(signed.secret):
-        detail = "The bundle's secret is not the one behind the commitment that was saved."
-        verdict.findings.insert(0, Finding("wrong-commitment", detail, seq=1))
+    verdict.findings = sorted(findings, key=lambda each: each.code not in _SIGNATURE_FAULTS)
     verdict.game = signed.game
     verdict.checked = Checked.SIGNED_BUNDLE if trust.keys else Checked.UNSIGNED_BUNDLE
     if trust.keys is None:
         verdict.leave_unchecked(Part.SIGNATURE, UNSIGNED)
-    if verdict.findings:
+    if log is None or verdict.findings:
         # What a forged log says of the winner or the players is not to be repeated.
-        verdict.result = verdict.players = None
-    elif verdict.players and not _commits_to_players(signed):
-        why = "The result was signed before players were, so their ids are the operator's word."
-        verdict.leave_unchecked(Part.PLAYERS, why)
+        verdict.result = None
+        verdict.players = None
+    else:
+        verdict.conditions = conditions_of(log.created, events)
+        _note_unproved_players(verdict, signed)
+        verdict.table = table_of(log, signed.seatings) if log.boards else None
+    if log and log.created.deal_set and signed.deal_set_secret is None:
+        verdict.leave_unchecked(Part.DEAL, DEALS_UNCHECKED)
     if good and events[0]["data"]["scripted"]:
         verdict.is_scripted = True
         verdict.note("The game was scripted: its creator chose deals in place of the shuffle.")
     return verdict
 
 
-def _commits_to_players(signed: SignedGame) -> bool:
+def set_named_in(bundle: Any) -> str | None:
+    """The deal set of which a bundle says that it is a game. Nothing is verified here."""
+    with suppress(*MALFORMED):
+        return str(bundle["events"][0]["data"]["deal_set"]["id"])
+    return None
+
+
+def _note_unproved_players(verdict: Verdict, signed: SignedGame) -> None:
     claims = claims_of(signed.jws, Trust(None))
-    return isinstance(claims, dict) and "seats" in claims
+    if isinstance(claims, Finding) or "seats" not in claims:
+        if verdict.players:
+            why = "The result was signed before players were, so their ids are the operator's word."
+            verdict.leave_unchecked(Part.PLAYERS, why)
+        return
+    with_ids = {sat for sat, commitment in signed_commitments(claims).items() if commitment}
+    if with_ids and not signed.seatings:
+        why = "The result commits to its players' ids, but this copy lists none."
+        verdict.leave_unchecked(Part.PLAYERS, why)
+    for each in signed.seatings:
+        if each.player is None and (each.seat, each.from_seq) in with_ids:
+            verdict.note(f"An id of seat {each.seat} was erased, or left out of this copy.")
 
 
 def signed_game(bundle: Any) -> SignedGame:
+    if isinstance(bundle, dict) and set(bundle) == {"error"}:
+        problem = bundle["error"]
+        cause = quote(problem.get("code") if isinstance(problem, dict) else problem)
+        raise Unreadable(None, f"the export failed here with {cause}, so the rest is missing")
     if not isinstance(bundle, dict) or not isinstance(bundle.get("events"), list):
         raise Unreadable(None, 'this is not a bundle: it has no list of "events"')
     if bundle.get("format") != BUNDLE_FORMAT or bundle["format"] is True:
         found = quote(bundle.get("format"))
         raise Unreadable(None, f"this release reads bundles of format {BUNDLE_FORMAT}, not {found}")
-    secret = bundle.get("secret")
-    if not isinstance(secret, str) or not re.fullmatch("[0-9a-fA-F]{64}", secret):
-        raise Unreadable(None, "the bundle's secret is not 64 hexadecimal digits")
+    secret = _secret(bundle, "secret")
+    set_secret = (
+        None if bundle.get("deal_set_secret") is None else _secret(bundle, "deal_set_secret")
+    )
     if not isinstance(bundle.get("game"), str):
         raise Unreadable(None, "the bundle does not name its game")
     try:
@@ -98,5 +130,18 @@ def signed_game(bundle: Any) -> SignedGame:
         "external_ref", claims.get("external_ref") if isinstance(claims, dict) else None
     )
     return SignedGame(
-        bundle["game"], bytes.fromhex(secret), bundle.get("jws"), position, reference, seatings
+        game=bundle["game"],
+        secret=secret,
+        jws=bundle.get("jws"),
+        position=position,
+        external_ref=reference,
+        seatings=seatings,
+        deal_set_secret=set_secret,
     )
+
+
+def _secret(bundle: Any, name: str) -> bytes:
+    secret = bundle.get(name)
+    if not isinstance(secret, str) or not re.fullmatch("[0-9a-fA-F]{64}", secret):
+        raise Unreadable(None, f"the bundle's {name} is not 64 hexadecimal digits")
+    return bytes.fromhex(secret)

@@ -1,7 +1,7 @@
 """Takes out of a verdict whatever depends on something in the record that we do not understand."""
 
+from overtrick.answers.verdicts import Part
 from overtrick.audit.verdict import Verdict
-from overtrick.notation.history import Part
 
 _PART_OF = {
     "misdeal": Part.DEAL,
@@ -9,8 +9,13 @@ _PART_OF = {
     "illegal-pass": Part.PASSES,
     **dict.fromkeys(("spades-not-broken", "must-lead-club", "not-your-turn"), Part.LEADS),
     **dict.fromkeys(("must-follow-suit", "card-not-held", "no-trump-first-trick"), Part.PLAY),
+    "must-play-lowest-club": Part.PLAY,
     **dict.fromkeys(("wrong-score", "wrong-result", "game-not-active"), Part.SCORE),
 }
+
+
+def illegal_plays(verdict: Verdict) -> int:
+    return sum(_PART_OF.get(each.code) is Part.PLAY for each in verdict.findings)
 
 
 def drop_unchecked(verdict: Verdict, unchecked: dict[Part, str]) -> None:
@@ -21,7 +26,9 @@ def drop_unchecked(verdict: Verdict, unchecked: dict[Part, str]) -> None:
     ]
     if Part.SCORE in unchecked:
         verdict.hands = [hand._replace(score=None) for hand in verdict.hands]
-        verdict.totals, verdict.bags, verdict.result = (), (), None
+        verdict.totals = ()
+        verdict.bags = ()
+        verdict.result = None
 
 
 def keep_what_both_say(verdict: Verdict, other: Verdict, why: str) -> None:

@@ -2,32 +2,32 @@
 
 from collections.abc import Collection, Sequence
 
+from overtrick.answers.verdicts import Part
+from overtrick.audit.bids import IN_NO_ORDER, could_be_bid_first, faults_in_bids_by_side
 from overtrick.audit.holdings import (
     after_unknown_passes,
     before_passing,
     held_at_play,
-    play_on,
     played_by,
+    recorded_tricks,
 )
+from overtrick.audit.plays import Ruling, rule_on_play
+from overtrick.audit.readings import NOT_HELD, RecordedPlay
 from overtrick.audit.verdict import Finding, Verdict
-from overtrick.notation.history import NO_PASSES, HandRecord, Part
-from overtrick.rules.cards import bits, names
+from overtrick.notation.history import NO_PASSES, HandRecord
+from overtrick.rules.cards import bits
 from overtrick.rules.hand import Hand
 from overtrick.rules.legality import (
     Refusal,
     bid_refusal,
     open_bids,
     pass_refusal,
-    play_refusal,
     redeal_refusal,
 )
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import by_side, contracts
 from overtrick.rules.setup import Deal, misdeal
 from overtrick.rules.turns import Phase, first_leader, owed_passes, phase, to_act
-
-# One wrong card can change who won its trick, after which every play lands on the wrong seat.
-_MOST_NOT_HELD = 3
 
 
 class HandAudit:
@@ -41,31 +41,43 @@ class HandAudit:
         unchecked: Collection[Part],
     ) -> None:
         self.passes_may_be_missing = Part.PASSES in unchecked
-        self.rules, self.record, self.verdict = rules, record, into
+        self.rules = rules
+        self.record = record
+        self.verdict = into
         self.inferred = record.cards is None and record.stock is None
         if record.stock is not None and (record.draws or not any(record.cards or ())):
-            held, stock = [0] * rules.players, record.stock
+            held = [0] * rules.players
+            stock = record.stock
         elif record.cards is not None:
-            held, stock = [bits(cards) for cards in record.cards], []
+            held = [bits(cards) for cards in record.cards]
+            stock = []
         else:
-            held, stock = held_at_play(rules, record), []
+            held = held_at_play(rules, recorded_tricks(rules, record), record.plays)
+            stock = []
         self.hand = Hand(rules, number, record.dealer, held, list(stock), list(withheld))
         self.held = list(held)
         self.followed = True
         """False once the record has a gap, after which its moves cannot be placed."""
+        self.is_deal_known = not self.inferred
+        self.is_deal_wrong = False
+        """Whether the deal or the draws are at fault, and so prove nothing."""
+        self.is_pass_wrong = False
+        self.first_finding = len(into.findings)
 
     def run(self) -> bool:
         """Whether the hand was played to its end, and so can be scored."""
         for step in (self._deal, self._draws, self._bids, self._passes, self._plays):
             if self.followed:
                 step()
+        if self.is_deal_wrong or (self.inferred and self.is_pass_wrong):
+            self._doubt_bids()
         return self.followed and self._tricks_won()
 
     def _find(self, code: str, detail: str, seat: int | None, trick: int | None = None) -> None:
         self.verdict.findings.append(Finding(code, detail, self.hand.number, trick, seat))
 
-    def _refuse(self, refusal: Refusal, deed: str, seat: int, trick: int | None = None) -> None:
-        self._find(refusal.code, f"Seat {seat} {deed}. {refusal.detail}", seat, trick)
+    def _refuse(self, refusal: Refusal, deed: str, seat: int) -> None:
+        self._find(refusal.code, f"Seat {seat} {deed}. {refusal.detail}", seat)
 
     def _stop(self, missing: str, *later: object) -> None:
         """The record stops here. That is a finding only if it goes on with `later` moves."""
@@ -75,7 +87,9 @@ class HandAudit:
             self._find("wrong-phase", f"The hand goes on without seat {seat}'s {missing}.", seat)
 
     def _deal(self) -> None:
-        record, hand, rules = self.record, self.hand, self.rules
+        record = self.record
+        hand = self.hand
+        rules = self.rules
         if self.inferred:
             return
         if hand.stock:
@@ -90,10 +104,12 @@ class HandAudit:
             deal = Deal(tuple(map(tuple, record.cards or ())))
         if fault := misdeal(rules, deal):
             self._find("misdeal", f"The cards are not a deal: {fault}.", None)
+            self.is_deal_wrong = True
             self.followed = not hand.stock or len(hand.stock) == len(rules.pack.cards)
 
     def _draws(self) -> None:
-        record, hand = self.record, self.hand
+        record = self.record
+        hand = self.hand
         for keep in record.draws:
             if not hand.stock or (seat := to_act(hand)) is None:
                 self._find("wrong-phase", "There are more draws than the stock allows.", None)
@@ -104,11 +120,13 @@ class HandAudit:
             for seat, cards in enumerate(record.cards or ()):
                 if bits(cards) != hand.held[seat]:
                     self._find("misdeal", f"Seat {seat}'s cards are not those it drew.", seat)
+                    self.is_deal_wrong = True
         if hand.stock:
             self._stop("draw", *(bid is not None for bid in record.bids))
 
     def _bids(self) -> None:
-        record, hand = self.record, self.hand
+        record = self.record
+        hand = self.hand
         if phase(hand) is not Phase.BIDDING:
             if any(bid is not None for bid in record.bids):
                 self._find("wrong-phase", "This hand bids itself, so it has no bids.", None)
@@ -141,30 +159,27 @@ class HandAudit:
     def _throw_in(self, why: str, *later: object) -> None:
         if any(later) or self.record.plays or self.record.passes or self.record.tricks_won:
             self._find("wrong-phase", f"{why}, so the hand is thrown in; but it goes on.", None)
-        self.hand.thrown_in, self.followed = True, False
+        self.hand.thrown_in = True
+        self.followed = False
 
     def _bids_by_side(self) -> None:
-        record, rules = self.record, self.rules
-        seats = 1 if rules.bid_by == "side" else 2
-        least = max(rules.min_contract, seats * (rules.zero_bid == "forbidden"))
-        most = seats * rules.tricks if rules.max_contract is None else rules.max_contract
-        for side, (tricks, blind) in enumerate(zip(record.bids, record.blind, strict=True)):
+        record = self.record
+        for side, tricks in enumerate(record.bids):
             if tricks is None:
                 self.followed = False
                 if record.plays or record.tricks_won:
                     self._find("wrong-phase", f"The hand goes on without side {side}'s bid.", None)
-            elif not least <= tricks <= most:
-                detail = f"Side {side} bid {tricks}, but a contract is from {least} to {most}."
-                self._find("illegal-bid", detail, None)
-            elif blind and not (self.hand.withheld[side] and tricks >= (rules.blind_bid_min or 99)):
-                self._find("illegal-bid", f"Side {side} could not bid {tricks} blind here.", None)
+        for detail in faults_in_bids_by_side(self.rules, record, self.hand.withheld):
+            self._find("illegal-bid", detail, None)
 
     def _bids_by_seat(self) -> None:
-        record, hand = self.record, self.hand
+        record = self.record
+        hand = self.hand
         if self.inferred and record.passes:
             self._undo_passes()
-        for seat in self.rules.in_turn(hand.dealer):
-            tricks, blind = record.bids[seat], record.blind[seat]
+        for seat in self.rules.bidding_order(hand.dealer):
+            tricks = record.bids[seat]
+            blind = record.blind[seat]
             if tricks is None and record.redeal == seat:
                 self._redeal(seat, record.bids != hand.bids)
                 return
@@ -176,11 +191,18 @@ class HandAudit:
             refusal = bid_refusal(hand, seat, tricks, blind)
             # After a partner's illegal bid there may be no legal one, which is no second fault.
             if refusal and open_bids(hand, seat) and self._can_judge_bid(seat, tricks, blind):
-                self._refuse(refusal, f"bid {tricks}{' blind' if blind else ''}", seat)
+                self._refuse_bid(refusal, seat, tricks, blind)
             hand.bid(seat, tricks, blind)
 
+    def _refuse_bid(self, refusal: Refusal, seat: int, tricks: int, blind: bool) -> None:
+        if self.record.is_dealer_known or not could_be_bid_first(self.hand, seat, tricks, blind):
+            self._refuse(refusal, f"bid {tricks}{' blind' if blind else ''}", seat)
+        else:
+            self._find(refusal.code, IN_NO_ORDER, None)
+
     def _can_judge_bid(self, seat: int, tricks: int, blind: bool) -> bool:
-        hand, rules = self.hand, self.rules
+        hand = self.hand
+        rules = self.rules
         if not self.inferred or blind or rules.bidding not in ("whiz", "mirror"):
             return True
         unseen = rules.tricks - hand.held[seat].bit_count()
@@ -194,14 +216,17 @@ class HandAudit:
         return True
 
     def _undo_passes(self) -> None:
-        hand, record = self.hand, self.record
+        hand = self.hand
+        record = self.record
         if None not in record.bids:
             bid = hand.copy()
-            bid.bids, bid.blind = record.bids, record.blind
+            bid.bids = record.bids
+            bid.blind = record.blind
             hand.held = before_passing(hand.held, owed_passes(bid), record.passes)
 
     def _passes(self) -> None:
-        record, hand = self.record, self.hand
+        record = self.record
+        hand = self.hand
         for cards in record.passes:
             if not owed_passes(hand):
                 self._find("wrong-phase", "Cards are passed where no pass is due.", None)
@@ -209,6 +234,7 @@ class HandAudit:
             seat, to, _ = owed_passes(hand)[0]
             if refusal := pass_refusal(hand, seat, cards):
                 self._refuse(refusal, f"passed {' '.join(cards[:8]) or 'nothing'}", seat)
+                self.is_pass_wrong = True
             hand.pass_cards(seat, to, cards)
         if record.passes:
             self.held = list(hand.held)
@@ -219,56 +245,86 @@ class HandAudit:
         ):
             self.verdict.leave_unchecked(Part.PASSES, NO_PASSES)
             if not self.inferred:
-                hand.held = after_unknown_passes(
-                    hand.held, owed_passes(hand), played_by(self.rules, record)
-                )
+                played = played_by(self.rules, recorded_tricks(self.rules, record), record.plays)
+                hand.held = after_unknown_passes(hand.held, owed_passes(hand), played)
+                self.is_deal_known = False
                 self.held = list(hand.held)
         elif owed_passes(hand):
             self._stop("pass")
 
     def _plays(self) -> None:
-        record, hand = self.record, self.hand
-        seat, not_held = first_leader(hand), 0
-        if record.plays and record.leader is not None and record.leader != seat:
-            detail = f"Seat {record.leader} led, but the lead was seat {seat}'s."
-            self._find("not-your-turn", detail, record.leader, 1)
-            seat = record.leader
-        whole = self.rules.tricks * self.rules.players
-        for card in record.plays[:whole]:
-            if refusal := play_refusal(hand, seat, card):
-                not_held += refusal.code == "card-not-held"
-                if not_held <= _MOST_NOT_HELD:
-                    self._refuse_play(refusal, seat, card, doubtful=not_held > 0)
-                else:
-                    why = f"Hand {hand.number} strays too far to be judged further."
-                    self.verdict.leave_unchecked(Part.PLAY, why)
-            seat = play_on(hand, seat, card)
-        for card in record.plays[whole : whole + 1]:
-            self._find("wrong-phase", f"{card} is played after the last trick.", None)
-
-    def _refuse_play(self, refusal: Refusal, seat: int, card: str, doubtful: bool) -> None:
-        hand, pack = self.hand, self.rules.pack
-        deed = f"{'played' if hand.trick else 'led'} {card}"
-        if refusal.code == "card-not-held":
-            deed += ", which was played before" if card in hand.plays + hand.trick else ""
-        elif not self._still_refused(seat, card, doubtful):
+        record = self.record
+        rules = self.rules
+        if not record.plays:
             return
-        elif refusal.code == "must-follow-suit":
-            could = names(hand.held[seat] & pack.of_suit[pack.suit[hand.trick[0]]])
-            deed = f"reneged: it played {card} while holding {' '.join(could)}"
-        self._refuse(refusal, deed, seat, len(hand.winners) + 1)
+        ruling = self._rule_on_play(self.is_deal_wrong or self.is_pass_wrong)
+        if self.inferred and record.passes and ruling.findings and not self.is_pass_wrong:
+            # The passes cannot be held against a seat if the plays have slipped on their own.
+            by_plays = self._rule_on_play(by_plays_alone=True)
+            ruling = by_plays if by_plays.findings else ruling
+        if record.leader is not None and record.leader != (due := self._first_leader()):
+            detail = f"Seat {record.leader} led, but the lead was seat {due}'s."
+            self._find("not-your-turn", detail, record.leader, 1)
+        if self.inferred and ruling.findings:
+            self.verdict.note("Without the deal, each seat is taken to have held what it played.")
+            self._take_back(Part.PASSES, NOT_HELD)
+            self.is_deal_wrong = True
+        self.hand = ruling.hand
+        self.verdict.findings += ruling.findings
+        if ruling.unchecked:
+            self.verdict.leave_unchecked(Part.PLAY, ruling.unchecked)
+        if self.inferred:
+            self.held = list(ruling.held)
+        self.followed = ruling.are_winners_known
+        self.is_deal_wrong |= not ruling.are_holdings_known and not self.is_pass_wrong
+        whole = rules.tricks * rules.players
+        if len(record.plays) > whole:
+            self._find(
+                "wrong-phase", f"{record.plays[whole]} is played after the last trick.", None
+            )
 
-    def _still_refused(self, seat: int, card: str, doubtful: bool) -> bool:
-        """A card proves nothing if another seat plays it, or if it may have been mistyped."""
-        hand, played = self.hand, played_by(self.rules, self.record)
-        held = hand.held[seat]
-        hand.held[seat] &= played[seat] if doubtful else played[seat] | ~sum(played)
-        refused = play_refusal(hand, seat, card) is not None
-        hand.held[seat] = held
-        return refused
+    def _first_leader(self) -> int:
+        if self.is_deal_wrong or self.is_pass_wrong:
+            return first_leader(self._holding_what_was_played())
+        return first_leader(self.hand)
+
+    def _holding_what_was_played(self) -> Hand:
+        hand = self.hand.copy()
+        tricks = recorded_tricks(self.rules, self.record, first_leader(hand))
+        hand.held = held_at_play(self.rules, tricks, self.record.plays)
+        return hand
+
+    def _rule_on_play(self, by_plays_alone: bool) -> Ruling:
+        record = self.record
+        play = RecordedPlay(
+            start=self._holding_what_was_played() if by_plays_alone else self.hand,
+            leader=self._first_leader() if record.leader is None else record.leader,
+            cards=record.plays[: self.rules.tricks * self.rules.players],
+            is_deal_known=self.is_deal_known and not by_plays_alone,
+            is_by_seat=record.is_by_seat,
+        )
+        return rule_on_play(play)
+
+    def _doubt_bids(self) -> None:
+        if self.rules.redeal != "never":
+            self._take_back(Part.BIDS, "illegal-redeal")
+        if self.rules.bidding in ("whiz", "mirror"):
+            self._take_back(Part.BIDS, "illegal-bid")
+
+    def _take_back(self, part: Part, code: str) -> None:
+        """For findings that rest on cards that the seat may never have held."""
+        found = self.verdict.findings[self.first_finding :]
+        kept = [each for each in found if each.code != code]
+        if len(kept) < len(found):
+            why = (
+                f"The cards of hand {self.hand.number} are in doubt, so its {part} were not judged."
+            )
+            self.verdict.leave_unchecked(part, why)
+            self.verdict.findings[self.first_finding :] = kept
 
     def _tricks_won(self) -> bool:
-        hand, claimed = self.hand, self.record.tricks_won
+        hand = self.hand
+        claimed = self.record.tricks_won
         if claimed is None:
             return hand.played_out
         if self.record.plays:

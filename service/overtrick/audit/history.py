@@ -1,20 +1,54 @@
 """Referees a whole hand history: each hand, the running score, and the end."""
 
+import dataclasses
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
-from overtrick.audit.doubts import drop_unchecked, keep_what_both_say
+from overtrick.answers.verdicts import Checked, Part
+from overtrick.audit.doubts import drop_unchecked, illegal_plays, keep_what_both_say
 from overtrick.audit.hand import HandAudit
-from overtrick.audit.verdict import Checked, Finding, HandReport, Verdict
-from overtrick.notation.history import HandRecord, History, Part
+from overtrick.audit.verdict import Finding, HandReport, Verdict
+from overtrick.notation.history import HandRecord, History
 from overtrick.rules.automatic import withheld_seats
 from overtrick.rules.commands import CALLED_OFF, Reason
+from overtrick.rules.duplicate import is_like_a_sets
 from overtrick.rules.ending import ending, forfeit, on_totals, out_of_hands
 from overtrick.rules.events import GameEnded
 from overtrick.rules.hand import Hand
+from overtrick.rules.options import DUPLICATE, FIRST_REVISION, OUT_STAYS_OUT, Rules
 from overtrick.rules.scoring import SideScore, Standing, score_hand
+
+_EARLIER_ENDING = (
+    "The claimed result is by an earlier revision of the rules, in which a side that was out could "
+    "still win."
+)
 
 
 def audit_history(history: History) -> Verdict:
+    verdict = _audit(history)
+    # A history does not say which revision its game was played by.
+    for revision, why in _other_revisions(history.rules) if _has_wrong_end(verdict) else ():
+        rules = dataclasses.replace(history.rules, revision=revision)
+        other = _audit(dataclasses.replace(history, rules=rules))
+        if not _has_wrong_end(other):
+            other.note(why)
+            return other
+    return verdict
+
+
+def _other_revisions(rules: Rules) -> Iterator[tuple[int, str]]:
+    if rules.revision == OUT_STAYS_OUT:
+        yield FIRST_REVISION, _EARLIER_ENDING
+    if is_like_a_sets(rules):
+        yield DUPLICATE, "It was judged as a game of a deal set, which no total ends."
+
+
+def _has_wrong_end(verdict: Verdict) -> bool:
+    return any(each.code in ("wrong-result", "game-not-active") for each in verdict.findings)
+
+
+def _audit(history: History) -> Verdict:
     audit = _GameAudit(history)
     for number, record in enumerate(history.hands, history.first_hand):
         if end := audit.end:
@@ -25,30 +59,45 @@ def audit_history(history: History) -> Verdict:
     verdict = audit.conclude()
     for why, reading in history.other_readings:
         keep_what_both_say(verdict, audit_history(reading), why)
+    for why, reading in history.excuses if illegal_plays(verdict) else ():
+        other = audit_history(reading)
+        if illegal_plays(other) < illegal_plays(verdict) and Part.PLAY not in other.unchecked:
+            keep_what_both_say(verdict, other, why)
+    for part, why in history.partly_checked.items():
+        verdict.leave_unchecked(part, why)
+    if history.is_excerpt:
+        verdict.result = None
     if history.unchecked:
         drop_unchecked(verdict, history.unchecked)
-    if Part.PLAY in verdict.unchecked and not any(hand.plays for hand in history.hands):
+    has_figures = any(hand.figures for hand in history.hands)
+    if (Part.PLAY in verdict.unchecked or has_figures) and not any(h.plays for h in history.hands):
         verdict.checked = Checked.SCORE_SHEET
     return verdict
 
 
 class _GameAudit:
     def __init__(self, history: History) -> None:
-        self.history, self.rules = history, history.rules
+        self.history = history
+        self.rules = history.rules
         self.verdict = Verdict(history.variant, self.rules, players=history.players)
+        self.verdict.side_names = history.side_names
         self.verdict.notes += history.notes
-        self.standing = Standing(history.scores, history.bags, history.sets)
+        self.standing = Standing(history.scores, history.bags, history.sets, history.sets_in_a_row)
         self.end = ending(self.rules, history.first_hand - 1, self.standing, ())
+        if self.end and self.end.reason is Reason.SPREAD:
+            self.end = None  # A game may start with such a handicap.
         if history.hands and history.hands[0].moves:
             self.end = None  # A log's hand was dealt, whatever adjustments had done to the totals.
-        self.score_known, self.time_called = True, False
+        self.score_known = True
+        self.time_called = False
         self.last_error: list[int] | None = None
 
     def find(self, code: str, detail: str, hand: int | None, seat: int | None = None) -> None:
         self.verdict.findings.append(Finding(code, detail, hand, None, seat))
 
     def take(self, number: int, record: HandRecord) -> None:
-        rules, verdict = self.rules, self.verdict
+        rules = self.rules
+        verdict = self.verdict
         if verdict.hands and record.dealer != (
             due := rules.left_of(verdict.hands[-1].record.dealer)
         ):
@@ -63,23 +112,36 @@ class _GameAudit:
             self.standing = self.standing._replace(totals=tuple(totals))
         self.time_called |= record.time_called
         audit = HandAudit(rules, number, record, withheld, verdict, self.history.unchecked)
-        findings_before, score, before = len(verdict.findings), None, self.standing
+        findings_before = len(verdict.findings)
+        score = None
+        before = self.standing
         if audit.run():
             score = self._score(audit.hand, record)
         elif audit.hand.thrown_in:
-            self.end = out_of_hands(rules, number, totals) if self.score_known else None
+            self.end = out_of_hands(rules, number, self.standing) if self.score_known else None
             self._compare(record.totals, number)
         else:
             explained = not audit.followed and len(verdict.findings) > findings_before
             self._leave_unscored(number, record.totals, explained)
+            if explained and len(record.plays) >= rules.tricks * rules.players:
+                self._lose_score(number)
+        for figure in record.figures if self.score_known else ():
+            if figure.written is None:
+                self.find("wrong-score", f"No tricks give the scores {figure.name}.", number)
+            elif figure.written != figure.right:
+                detail = f"{figure.name} should be {figure.right}, not {figure.written}."
+                self.find("wrong-score", detail, number)
         verdict.hands.append(HandReport(record, audit.hand, audit.held, score, before))
 
     def _score(self, hand: Hand, record: HandRecord) -> tuple[SideScore, ...] | None:
         if not self.score_known:
             return None
-        rules, tricks = self.rules, hand.tricks if record.plays else record.tricks_won or ()
+        rules = self.rules
+        tricks = hand.tricks if record.plays else record.tricks_won or ()
         bids = hand.bids if rules.bids_itself(hand.number) else record.bids
-        score = score_hand(rules, hand.dealer, bids, record.blind, tricks, self.standing)
+        score = score_hand(
+            rules, hand.dealer, bids, record.blind, tricks, self.standing, record.nils
+        )
         self.standing = Standing.after(score)
         self.end = ending(rules, hand.number, self.standing, tricks, self.time_called)
         self._compare(record.totals, hand.number)
@@ -99,17 +161,23 @@ class _GameAudit:
         if number < self.history.first_hand + len(self.history.hands) - 1:
             if not explained:
                 self.find("unfinished-hand", "The next hand begins before this one ends.", number)
-            why = f"Hand {number} cannot be scored, so later totals were not checked."
-            self.verdict.leave_unchecked(Part.SCORE, why)
-            self.score_known = False
+            self._lose_score(number)
         elif self.score_known and not explained and claimed not in (None, [*self.standing.totals]):
             self.find("wrong-score", "Totals are claimed for a hand that is unfinished.", number)
 
+    def _lose_score(self, number: int) -> None:
+        why = f"Hand {number} cannot be scored, so later totals were not checked."
+        self.verdict.leave_unchecked(Part.SCORE, why)
+        self.score_known = False
+
     def conclude(self) -> Verdict:
-        verdict, claim, end = self.verdict, self.history.result, self.end
-        verdict.totals, verdict.bags = tuple(self.standing.totals), tuple(self.standing.bags)
+        verdict = self.verdict
+        claim = self.history.result
+        end = self.end
+        verdict.totals = tuple(self.standing.totals)
+        verdict.bags = tuple(self.standing.bags)
         if claim and self.score_known:
-            if fault := _wrong_result(self.history, claim, end, verdict.totals):
+            if fault := _wrong_result(self.rules, claim, end, self.standing):
                 self.find("wrong-result", fault, None)
             elif end is None:
                 end = replace(claim, scores=verdict.totals)
@@ -118,18 +186,19 @@ class _GameAudit:
 
 
 def _wrong_result(
-    history: History, claim: GameEnded, end: GameEnded | None, totals: tuple[int, ...]
+    rules: Rules, claim: GameEnded, end: GameEnded | None, standing: Standing
 ) -> str | None:
+    totals = standing.totals
     if claim.scores and claim.scores != totals:
         return f"The result's scores are {_say(totals)}, not {_say(claim.scores)}."
     if end:
         possible = [end]
     elif claim.reason is Reason.FORFEIT:
-        seats = range(history.rules.players)
+        seats = range(rules.players)
         quitters = seats if claim.forfeited_seat is None else [claim.forfeited_seat]
-        possible = [forfeit(history.rules, seat, totals) for seat in quitters]
+        possible = [forfeit(rules, seat, standing) for seat in quitters]
     elif claim.reason is Reason.TIME:
-        possible = [on_totals(Reason.TIME, totals)]
+        possible = [on_totals(rules, Reason.TIME, standing)]
     elif claim.reason in CALLED_OFF:
         possible = [GameEnded(claim.reason, (), totals, None)]
     else:

@@ -1,46 +1,73 @@
 """Works out who held what from the plays alone, for a history that does not give the deal."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from overtrick.notation.history import HandRecord
-from overtrick.rules.cards import BIT, bits, names
-from overtrick.rules.hand import Hand
+from overtrick.rules.cards import BIT, CardSet, bits, names
 from overtrick.rules.options import Rules
-from overtrick.rules.turns import OwedPass, trick_winner
+from overtrick.rules.turns import OwedPass
 
 
-def play_on(hand: Hand, seat: int, card: str) -> int:
-    """Takes a card as played, awards the trick if it is full, and says who plays next."""
-    hand.play(seat, card)
-    if len(hand.trick) < hand.rules.players:
-        return (seat + 1) % hand.rules.players
-    hand.take_trick(winner := trick_winner(hand))
-    return winner
+class Trick(NamedTuple):
+    leader: int
+    places: Sequence[int]
+    """Where its cards are among the recorded ones, in the order played."""
+    winner: int | None
+    """None unless it is full."""
 
 
-def played_by(rules: Rules, record: HandRecord) -> list[int]:
+def tricks_of(
+    rules: Rules, leader: int, cards: Sequence[str], columns: Sequence[int] | None = None
+) -> list[Trick]:
+    """`columns`, for a record by seat, is the seat that each trick's first card belongs to."""
+    seats = rules.players
+    winning_place = rules.pack.winning_place
+    tricks = []
+    for number, start in enumerate(range(0, len(cards), seats)):
+        played = cards[start : start + seats]
+        places: Sequence[int] = range(start, start + len(played))
+        if len(played) < seats:
+            tricks.append(Trick(columns[number] if columns else leader, places, None))
+            break
+        if columns:
+            turn = (leader - columns[number]) % seats
+            places = [*places[turn:], *places[:turn]]
+            played = [cards[place] for place in places]
+        winner = (leader + winning_place(played)) % seats
+        tricks.append(Trick(leader, places, winner))
+        leader = winner
+    return tricks
+
+
+def played_by(rules: Rules, tricks: Sequence[Trick], cards: Sequence[str]) -> list[CardSet]:
     """By seat. A card played twice is its first player's."""
-    played, unplayed = [0] * rules.players, rules.pack.bits
-    hand = Hand(rules, 0, record.dealer, list(played), [], [])
-    seat = _leader(rules, record)
-    for card in record.plays[: rules.tricks * rules.players]:
-        played[seat] |= BIT[card] & unplayed
-        unplayed &= ~BIT[card]
-        seat = play_on(hand, seat, card)
+    played = [0] * rules.players
+    unplayed = rules.pack.bits
+    for trick in tricks:
+        for seat, place in enumerate(trick.places, trick.leader):
+            card = BIT[cards[place]]
+            played[seat % rules.players] |= card & unplayed
+            unplayed &= ~card
     return played
 
 
-def _leader(rules: Rules, record: HandRecord) -> int:
-    return rules.left_of(record.dealer) if record.leader is None else record.leader
-
-
-def held_at_play(rules: Rules, record: HandRecord) -> list[int]:
+def held_at_play(rules: Rules, tricks: Sequence[Trick], cards: Sequence[str]) -> list[CardSet]:
     """Each seat held what it went on to play."""
-    held = played_by(rules, record)
-    if rules.first_lead == "two_of_clubs" and record.plays and not rules.draws_from_stock:
+    held = played_by(rules, tricks, cards)
+    if rules.first_lead == "two_of_clubs" and tricks and not rules.draws_from_stock:
         # The whole deck is dealt, so a rightful leader held its lowest club.
-        held[_leader(rules, record)] |= rules.pack.lowest_club(rules.pack.bits) & ~sum(held)
+        held[tricks[0].leader] |= rules.pack.lowest_club(rules.pack.bits) & ~sum(held)
     return held
+
+
+def recorded_tricks(rules: Rules, record: HandRecord, leader: int | None = None) -> list[Trick]:
+    """`leader` is who should lead, if the deal says. The record may say otherwise."""
+    if record.leader is not None:
+        leader = record.leader
+    elif leader is None:
+        leader = rules.left_of(record.dealer)
+    return tricks_of(rules, leader, record.plays[: rules.tricks * rules.players])
 
 
 def after_unknown_passes(

@@ -24,7 +24,8 @@ class Run:
 
 def follow(results: Iterable[tuple[int, str]], start: int | None = None) -> Run:
     """`results` are positions and JWSs, in order. A run that must begin at `start` says so."""
-    run, known_from = Run(), None
+    run = Run()
+    known_from = None
     for position, jws in results:
         due = run.last + 1 if run.last else start or position
         if position < due:
@@ -37,8 +38,10 @@ def follow(results: Iterable[tuple[int, str]], start: int | None = None) -> Run:
             run.report(f"{gap} missing.")
             run.ledger = None
         if position == 1:
-            run.ledger, known_from = EMPTY_LEDGER, 1
-        run.first, run.last = run.first or position, position
+            run.ledger = EMPTY_LEDGER
+            known_from = 1
+        run.first = run.first or position
+        run.last = position
         if (signed := _signed_place(jws)) is not None:
             if signed[0] != position:
                 run.report(f"The result at position {position} was signed as number {signed[0]}.")

@@ -16,4 +16,4 @@ def audit_piece(
         read = read_piece(piece, supplied)
         return audit_history(read) if isinstance(read, History) else verify_bundle(read, trust)
     except Unreadable as fault:
-        return Unreadable(fault.line or piece.line, fault.cause)
+        return Unreadable(fault.line or piece.line, fault.cause, piece.worksheet)

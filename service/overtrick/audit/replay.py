@@ -5,6 +5,7 @@ compared with what the rules give, so that how a later release would write it do
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,14 +16,16 @@ from overtrick.eventlog.log import Actor, Log
 from overtrick.eventlog.times import format_time, parse_time
 from overtrick.notation.history import quote
 from overtrick.rules import commands, events
+from overtrick.rules.duplicate import rules_of_a_set, table_setup
 from overtrick.rules.events import ANYTHING, Event, GameCreated, OnTimeout
 from overtrick.rules.judging import judge
 from overtrick.rules.legality import Refusal
 from overtrick.rules.options import FORMAT_1_OPTIONS
-from overtrick.rules.setup import set_up
+from overtrick.rules.setup import Deal, misdeal, set_up
 from overtrick.rules.turns import Phase, phase
 from overtrick.rules.variants import InvalidSetup, NewerFormat
 
+_CHANGED = "It was changed: its hash does not fit its content."
 _WRONG = {
     events.GameCreated: ("wrong-event", "set-up"),
     events.HandDealt: ("wrong-deal", "deal"),
@@ -39,12 +42,16 @@ _ON_TIMEOUT = {
 
 class BadEvent(Exception):
     def __init__(self, code: str, detail: str, seat: int | None = None) -> None:
-        self.code, self.detail, self.seat = code, detail, seat
+        self.code = code
+        self.detail = detail
+        self.seat = seat
 
 
 class Replay:
-    def __init__(self, game_id: str, secret: bytes) -> None:
-        self.game_id, self.secret = game_id, secret
+    def __init__(self, game_id: str, secret: bytes, set_secret: bytes | None = None) -> None:
+        self.game_id = game_id
+        self.set_secret = set_secret
+        self.secret = secret
         self.log: Log | None = None
 
     def take(self, stored: Any) -> Finding | None:
@@ -53,7 +60,7 @@ class Replay:
         try:
             self._check_link(seq, stored)
             event = codec.decode(stored)
-            log = self.log or Log(self.game_id, self.secret, _check_first(event, stored))
+            log = self.log or self._begin(_check_first(event))
             _referee(log, event, stored)
             log.record(event, stored)
             self.log = log
@@ -66,11 +73,19 @@ class Replay:
             return Finding("malformed-event", detail, *self._hand_and_trick(), None, seq)
         return None
 
+    def _begin(self, created: GameCreated) -> Log:
+        link = created.deal_set
+        if link and self.set_secret and chain.commitment(self.set_secret) != link.commitment:
+            detail = "The deal set's secret is not the one that the game committed to."
+            raise BadEvent("wrong-commitment", detail)
+        return Log(self.game_id, self.secret, created, self.set_secret)
+
     def _hand_and_trick(self) -> tuple[int | None, int | None]:
         if self.log is None or (hand := self.log.game.hand) is None:
             return None, None
-        if isinstance(owed := self.log.owed(), events.HandDealt):
-            return owed.hand, None
+        upcoming = self.log.next_automatic_event(lambda number: hand.rules.pack.cards)
+        if isinstance(upcoming, events.HandDealt):
+            return upcoming.hand, None
         in_play = phase(hand) is Phase.PLAYING and not hand.played_out
         return hand.number, len(hand.winners) + 1 if in_play else None
 
@@ -81,22 +96,35 @@ class Replay:
         if seq == 1 and stored["data"]["commitment"] != chain.commitment(self.secret):
             detail = "The secret is not the one that the game committed to."
             raise BadEvent("wrong-commitment", detail)
-        unhashed = {key: value for key, value in stored.items() if key != "hash"}
-        previous = self.log.hash if self.log else chain.GENESIS
-        if stored["hash"] != chain.link(self.secret, previous, unhashed).hex():
-            raise BadEvent("broken-chain", "It was changed: its hash does not fit its content.")
+        if not _fits_hash(self.secret, self.log.hash if self.log else chain.GENESIS, stored):
+            raise BadEvent("broken-chain", _CHANGED)
         if stored["game"] != self.game_id:
             raise BadEvent("wrong-event", "It belongs to another game.")
 
 
-def _play_in(stored: Json) -> Json | None:
-    with suppress(NewerFormat, *codec.MALFORMED):
-        if isinstance(event := codec.decode(stored), events.CardPlayed):
-            return codec.encode(event)
+def broken_link(secret: bytes, events: list[Any], after: int) -> Finding | None:
+    """The first event past `after` that does not fit its hash. Nothing else of it is judged."""
+    for index in range(after, len(events)):
+        with suppress(*codec.MALFORMED):
+            if _fits_hash(secret, bytes.fromhex(events[index - 1]["hash"]), events[index]):
+                continue
+        return Finding("broken-chain", _CHANGED, seq=index + 1)
     return None
 
 
-def _check_first(event: Event, stored: Json) -> GameCreated:
+def _fits_hash(secret: bytes, previous: bytes, stored: Json) -> bool:
+    unhashed = {key: value for key, value in stored.items() if key != "hash"}
+    return bool(stored["hash"] == chain.link(secret, previous, unhashed).hex())
+
+
+def _play_in(stored: Json) -> events.CardPlayed | None:
+    with suppress(NewerFormat, *codec.MALFORMED):
+        if isinstance(event := codec.decode(stored), events.CardPlayed):
+            return event
+    return None
+
+
+def _check_first(event: Event) -> GameCreated:
     if not isinstance(event, GameCreated):
         raise BadEvent("wrong-event", f"A log cannot begin with {event.stored_as}.")
     if missing := [name for name in FORMAT_1_OPTIONS if name not in event.rules]:
@@ -106,28 +134,51 @@ def _check_first(event: Event, stored: Json) -> GameCreated:
         rules = event.setup().rules
         deals = [codec.encode(deal) for deal in event.deals]
         set_up(
-            event.variant,
-            event.rules,
-            event.dealer,
-            event.scores,
-            event.bags,
-            deals,
-            event.sets or None,
-            rules.revision,
+            variant=event.variant,
+            rules=event.rules,
+            dealer=event.dealer,
+            scores=event.scores,
+            bags=event.bags,
+            deals=deals,
+            sets=event.sets or None,
+            sets_in_a_row=event.sets_in_a_row or None,
         )
+        if link := event.deal_set:
+            set_rules = rules_of_a_set(event.variant, event.rules, link.boards)
+            if event.setup() != table_setup(event.variant, set_rules, link):
+                raise InvalidSetup("deal_set", "A deal set says who deals, and the rules.")
+        elif rules.is_duplicate:
+            raise InvalidSetup("revision", "Its revision is for the games of a deal set.")
     except InvalidSetup as error:
         raise BadEvent("wrong-event", f"No game can be set up like this. {error}") from None
     has_sets = bool(event.sets) == bool(rules.max_sets)
+    has_sets &= bool(event.sets_in_a_row) == bool(rules.max_sets_in_a_row)
     if len(event.bots) != rules.players or event.scripted != bool(deals) or not has_sets:
         raise BadEvent("wrong-event", "The set-up is wrong: its bots, script or sets do not fit.")
     return event
 
 
+def _next_automatic_event(log: Log, event: Event) -> Event | None:
+    """Without its set's secret, a board can be checked only to be a whole deck."""
+    if log.created.deal_set is None or log.set_secret:
+        return log.next_automatic_event()
+    rules = log.game.rules
+    deck: Sequence[str] = rules.pack.cards
+    if isinstance(event, events.HandDealt):
+        deal = Deal(stock=event.stock or ()) if rules.draws_from_stock else Deal(event.cards)
+        if fault := misdeal(rules, deal):
+            raise BadEvent("wrong-deal", f"The cards are not a deal: {fault}.")
+        deck = deal.stock or [card for cards in deal.cards for card in cards]
+    return log.next_automatic_event(lambda number: deck)
+
+
 def _referee(log: Log, event: Event, stored: Json) -> None:
-    at, actor, excused = parse_time(stored["at"]), stored["actor"], stored.get("excused_ms")
+    at = parse_time(stored["at"])
+    actor = stored["actor"]
+    excused = stored.get("excused_ms")
     if format_time(at) != stored["at"] or at < log.at:
         raise BadEvent("wrong-time", "Its time is malformed, or before the last event's.")
-    if expected := log.owed() if log.seq else log.created:
+    if expected := _next_automatic_event(log, event) if log.seq else log.created:
         rightful = Actor.REFEREE if log.seq else Actor.PLATFORM
         found = {"actor": actor, "excused_ms": excused}
         _compare(event, expected, _difference("", found, {"actor": rightful, "excused_ms": None}))
@@ -184,6 +235,8 @@ def _check_actor(log: Log, command: commands.Command, actor: Any, at: Millis) ->
     seat = getattr(command, "seat", None)
     if command == commands.CallOff(commands.Reason.EXPIRED):
         allowed = actor == Actor.REFEREE
+    elif isinstance(command, commands.Start) and actor == Actor.SEAT:
+        allowed = log.created.host_seat is not None
     elif seat is None or isinstance(command, commands.ChangePlayer):
         allowed = actor == Actor.PLATFORM
     elif actor == Actor.BOT:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from overtrick.answers.verdicts import Checked, Part
 from overtrick.audit.history import describe_end
-from overtrick.audit.verdict import Checked, Finding, HandReport, Verdict
-from overtrick.notation.history import Part
+from overtrick.audit.verdict import Finding, HandReport, Verdict
+from overtrick.notation.history import EVERYTHING
 from overtrick.notation.words import bid_words
 from overtrick.rules.options import Rules
 from overtrick.rules.scoring import count
@@ -15,29 +16,34 @@ _VALID = {
     Checked.HISTORY: "Valid. This is a history: its moves and scores hold, but nobody signed it.",
     Checked.SCORE_SHEET: "Valid. This is a sheet of scores alone: the play is not in it.",
 }
-_GOES_WITHOUT_SAYING = {Checked.UNSIGNED_BUNDLE: Part.SIGNATURE, Checked.SCORE_SHEET: Part.PLAY}
 
 
 def headline(verdict: Verdict) -> str:
     if not verdict.valid:
         return f"NOT VALID: {count(len(verdict.findings), 'finding')}."
-    parts = [
-        part for part in verdict.unchecked if part != _GOES_WITHOUT_SAYING.get(verdict.checked)
-    ]
-    if parts and verdict.checked in (Checked.HISTORY, Checked.SCORE_SHEET):
-        kind = verdict.checked.replace("_", " ")
-        return f"No finding, but this {kind} is partly UNCHECKED: its {', '.join(parts)}."
-    return _VALID[verdict.checked]
+    if verdict.checked.endswith("bundle") and Part.DEAL in verdict.unchecked:
+        return (
+            f"No finding, but this bundle is partly UNCHECKED: its {', '.join(verdict.unchecked)}."
+        )
+    if not verdict.doubts or verdict.checked not in (Checked.HISTORY, Checked.SCORE_SHEET):
+        return _VALID[verdict.checked]
+    kind = verdict.checked.replace("_", " ")
+    could_be_checked = EVERYTHING if verdict.checked is Checked.HISTORY else (Part.BIDS, Part.SCORE)
+    if all(part in verdict.unchecked for part in could_be_checked):
+        return f"NOT CHECKED: the notes above say why this {kind} could not be judged."
+    return f"No finding, but this {kind} is partly UNCHECKED: its {', '.join(verdict.doubts)}."
 
 
 def score_sheet(verdict: Verdict, last_line: str | None = None) -> str:
-    lines = list(_table(verdict, verdict.rules)) if verdict.rules and verdict.hands else []
+    lines = [f"Condition: {condition}" for condition in verdict.conditions]
+    if verdict.rules and verdict.hands:
+        lines += _table(verdict, verdict.rules)
     lines += [line for report in verdict.hands for line in _rulings(report)]
     if verdict.result:
         lines.append(f"Result: {describe_end(verdict.result)}.")
     lines += [f"Note: {note}" for note in verdict.notes]
     if verdict.totals and verdict.hands and not verdict.result:
-        if not any(hand.record.totals for hand in verdict.hands):
+        if not any(hand.record.totals or hand.record.figures for hand in verdict.hands):
             lines.append("Note: No totals are claimed, so none were compared.")
     lines += map(describe_finding, verdict.findings)
     return "\n".join([*lines, last_line or headline(verdict)])
@@ -49,7 +55,8 @@ def describe_finding(finding: Finding) -> str:
 
 
 def _rulings(report: HandReport) -> Iterator[str]:
-    record, hand = report.record, f"Hand {report.played.number}:"
+    record = report.record
+    hand = f"Hand {report.played.number}:"
     for seat in record.substituted:
         yield f"{hand} another player took seat {seat}."
     for each in record.adjustments:
@@ -60,15 +67,14 @@ def _rulings(report: HandReport) -> Iterator[str]:
 
 def _table(verdict: Verdict, rules: Rules) -> Iterator[str]:
     rows = [["Hand", "Side", "Seats", "Bids", "Tricks", "Points", "Total", "Bags", "How"]]
-    sides, unscored = (
-        len(rules.sides),
-        "unchecked" if Part.SCORE in verdict.unchecked else "unfinished",
-    )
+    sides = len(rules.sides)
+    unscored = "unchecked" if Part.SCORE in verdict.unchecked else "unfinished"
     for report in verdict.hands:
-        hand, bids = report.played, bid_words(rules, report.record)
+        hand = report.played
+        bids = bid_words(rules, report.record)
         for side, seats in enumerate(rules.sides):
             said = bids[side::sides]
-            if rules.bid_by == "side" and len(said) > 1:
+            if rules.bid_by == "side" and len(said) > 1 and "nil" not in said:
                 hint, contract = said if rules.gives_hint(side, hand.dealer) else said[::-1]
                 said = [f"({hint}) {contract}"]
             row = ["" if side else str(hand.number), str(side), "+".join(map(str, seats))]

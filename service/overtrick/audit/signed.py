@@ -2,18 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 from joserfc.jwk import ECKey
 
 from overtrick.aliases import Json
 from overtrick.audit.verdict import Finding
+from overtrick.duplicate.signature import SetClaims
+from overtrick.eventlog.chain import canonical
 from overtrick.eventlog.log import Log
 from overtrick.eventlog.players import Seating
 from overtrick.eventlog.result import SignedGame, count_moves, result_claims, seat_claims
 from overtrick.eventlog.signing import BadSignature, unverified_claims, verified_claims
 from overtrick.rules.events import PlayerChanged
+
+
+class SignedSet(NamedTuple):
+    """A closed deal set, whose signature holds and whose secret fits its commitment."""
+
+    claims: SetClaims
+    secret: bytes
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Trust:
     keys: dict[str, ECKey] | None
     commitment: str | None = None
     seen: Sequence[tuple[int, str]] = ()
+    deal_set: SignedSet | None = None
 
 
 def claims_of(jws: Any, trust: Trust) -> Json | Finding:
@@ -34,28 +44,52 @@ def claims_of(jws: Any, trust: Trust) -> Json | Finding:
         return Finding("bad-signature", f"The result cannot be trusted: {error}.")
 
 
-def ending_faults(
-    log: Log | None, stored: list[Json], signed: SignedGame, trust: Trust, tenant: str | None = None
-) -> Iterator[Finding]:
-    """Whether the log reaches the end of the game, and is the one whose result was signed."""
-    last = log.seq if log else 0
-    if log is None or log.game.result is None or any(seq > last for seq, _ in trust.seen):
-        detail = "It is missing: the log is cut off before the game's real end."
-        yield Finding("cut-off", detail, seq=last + 1)
-        return
+def signature_faults(stored: list[Any], signed: SignedGame, trust: Trust) -> Iterator[Finding]:
+    """Whether the signature holds, and is for a log that ends as this one says it does."""
     if trust.keys is None and not signed.jws:
         return
     claims = claims_of(signed.jws, trust)
     if isinstance(claims, Finding):
         yield claims
         return
-    expected = orjson.loads(orjson.dumps(result_claims(log, tenant or str(claims.get("tenant")))))
+    last = stored[-1] if isinstance(stored[-1], dict) else {}
+    found = {"game": signed.game, "seq": last.get("seq"), "hash": last.get("hash")}
+    if wrong := [key for key, value in found.items() if claims.get(key) != value]:
+        yield _differs_in(wrong)
+
+
+def _differs_in(wrong: list[str]) -> Finding:
+    detail = f"The log is not the one that was signed: it differs in {', '.join(wrong)}."
+    return Finding("not-as-signed", detail)
+
+
+def ending_faults(
+    log: Log | None, stored: list[Json], signed: SignedGame, trust: Trust, tenant: str | None = None
+) -> Iterator[Finding]:
+    """Whether the log reaches the end of the game, and is the one whose result was signed."""
+    last = log.seq if log else 0
+    claims = claims_of(signed.jws, trust)
+    if log is None or log.game.result is None or any(seq > last for seq, _ in trust.seen):
+        if trust.keys is not None and isinstance(claims, Finding):
+            yield claims
+        detail = "It is missing: the log is cut off before the game's real end."
+        yield Finding("cut-off", detail, seq=last + 1)
+        return
+    if trust.keys is None and not signed.jws:
+        return
+    if isinstance(claims, Finding):
+        yield claims
+        return
+    expected = msgspec.json.decode(
+        canonical(result_claims(log, tenant or str(claims.get("tenant"))))
+    )
     wrong = [key for key, value in expected.items() if claims.get(key) != value]
+    if "deal_set" in claims and "deal_set" not in expected:
+        wrong.append("deal_set")
     if "seats" in claims and not wrong and _without_ids(claims["seats"]) != _seats(log, stored):
         wrong.append("seats")
     if wrong:
-        detail = f"The log is not the one that was signed: it differs in {', '.join(wrong)}."
-        yield Finding("not-as-signed", detail)
+        yield _differs_in(wrong)
     else:
         yield from identity_faults(signed, claims)
 
@@ -87,22 +121,38 @@ def identity_faults(signed: SignedGame, claims: Json) -> Iterator[Finding]:
         return
     if signed.external_ref != claims.get("external_ref"):
         yield Finding("not-as-signed", "The external_ref is not the one that was signed.")
+        return
+    if signed.position not in (None, claims.get("position")):
+        yield Finding("not-as-signed", "The position is not the one that was signed.")
+        return
+    commitments = signed_commitments(claims)
+    listed = {(each.seat, each.from_seq) for each in signed.seatings}
     for seating in signed.seatings:
-        if not is_as_signed(seating, claims):
+        if (seating.seat, seating.from_seq) not in commitments or not is_as_signed(seating, claims):
             detail = "The player's id is not the one that the signed result commits to."
             yield Finding("wrong-player", detail, seat=seating.seat)
     # Erasure empties a seating and leaves it. A copy with only the keys of format 1 has none.
-    listed = {each[:2] for each in signed.seatings}
-    for seat, from_seq in substitutions(claims) if listed else ():
-        if (seat, from_seq) not in listed:
-            yield Finding(
-                "wrong-player", "A substitute has been left out.", seat=seat, seq=from_seq
-            )
+    for (seat, from_seq), commitment in commitments.items() if listed else ():
+        if (seat, from_seq) in listed:
+            continue
+        if from_seq > 1:
+            detail = "A substitute has been left out."
+            yield Finding("wrong-player", detail, seat=seat, seq=from_seq)
+        elif commitment:
+            yield Finding("wrong-player", "The seat's first player has been left out.", seat=seat)
+
+
+def signed_commitments(claims: Json) -> dict[tuple[int, int], str | None]:
+    """By seat and `from_seq`."""
+    return {
+        (seat, each["from_seq"]): each.get("commitment")
+        for seat, sat in enumerate(claims.get("seats", ()))
+        for each in sat["players"]
+    }
 
 
 def substitutions(claims: Json) -> list[tuple[int, int]]:
-    seats = enumerate(claims.get("seats", ()))
-    return [(seat, each["from_seq"]) for seat, sat in seats for each in sat["players"][1:]]
+    return [(seat, from_seq) for seat, from_seq in signed_commitments(claims) if from_seq > 1]
 
 
 def is_as_signed(seating: Seating, claims: Json) -> bool:

@@ -1,1 +1,1 @@
-"""The `standard` bot. It decides from a seat's view and the public tricks, and nothing else."""
+"""The bots. Each decides from a seat's view and the public tricks, and nothing else."""

@@ -18,9 +18,11 @@ def expected_tricks(known: Knowledge) -> float:
     spades = known.held["S"]
     # Fewer players hold longer suits, so length and shortness count from a different mark.
     usual = 3 if known.rules.tricks == 13 else 4
-    tricks, spare = 0.0, 0
+    tricks = 0.0
+    spare = 0
     for place, card in enumerate(reversed(spades)):
-        higher, guards = known.above(card), len(spades) - place - 1
+        higher = known.above(card)
+        guards = len(spades) - place - 1
         if higher == 0 or place >= usual:
             tricks += 1.0 if higher == 0 else 0.9
         elif higher <= min(guards, 2):
@@ -47,7 +49,8 @@ def expected_tricks(known: Knowledge) -> float:
 
 def nil_chance(known: Knowledge) -> float:
     """Roughly, the chance that the seat can lose every trick."""
-    rules, chance = known.rules, 1.0
+    rules = known.rules
+    chance = 1.0
     if rules.players < 4:
         return _nil_chance_at_a_small_table(known)
     partner_bid = None if known.partner is None else known.bids[known.partner]
@@ -73,7 +76,8 @@ def nil_chance(known: Knowledge) -> float:
 
 def _nil_chance_at_a_small_table(known: Knowledge) -> float:
     """Suits last more rounds, and few cards fall on each, so any gap in a suit can be led into."""
-    chance, others = 0.93, known.rules.players - 1
+    chance = 0.93
+    others = known.rules.players - 1
     for suit in SUITS:
         for place, card in enumerate(known.held[suit][: None if suit == "S" else 5]):
             exposure = max(0.0, known.below(card) - (0.6 * others) * place)
@@ -83,29 +87,36 @@ def _nil_chance_at_a_small_table(known: Knowledge) -> float:
 
 
 def _own_tricks(known: Knowledge) -> float:
-    rules, expected = known.rules, expected_tricks(known)
+    rules = known.rules
+    expected = expected_tricks(known)
     heard = [bid for bid, blind in zip(known.bids, known.blind, strict=True) if not blind]
     others = [bid for bid in heard if bid is not None] if rules.bid_by == "seat" else []
     # Each bid heard says something about how many tricks are left for us.
     expected -= 0.12 * (sum(others) - len(others) * (rules.tricks - 1) / rules.players)
     limit = rules.bag_limit
-    if limit is not None and rules.bag_penalty > 0 and known.sides[known.side]["bags"] >= limit - 3:
+    if limit is not None and rules.bag_penalty > 0 and known.sides[known.side].bags >= limit - 3:
         expected += 0.2
-    if rules.max_sets and known.sides[known.side]["sets"] == rules.max_sets - 1:
+    side = known.sides[known.side]
+    limits = (side.sets, rules.max_sets), (side.sets_in_a_row, rules.max_sets_in_a_row)
+    if any(most and sets == most - 1 for sets, most in limits):
         expected -= 0.6
     return expected
 
 
 def choose_bid(known: Knowledge, legal: Sequence[int]) -> int:
-    rules, expected = known.rules, _own_tricks(known)
+    rules = known.rules
+    expected = _own_tricks(known)
     partner_bid = None if known.partner is None else known.bids[known.partner]
     contracts = [bid for bid in legal if not rules.is_nil(bid)]
     if not contracts:
         return 0
     already = partner_bid or 0
+    hint = 0
     if rules.bid_by == "side" and known.partner is not None:
         # A blind hint says nothing about the partner's cards.
-        expected, already = expected + (3 if known.blind[known.partner] else already), 0
+        hint = 3 if known.blind[known.partner] else already
+        expected += hint
+        already = 0
     # A set costs far more than a bag, and covering a nil costs tricks.
     margin = 0.7 if rules.is_nil(partner_bid) else 0.35
     bid = min(contracts, key=lambda each: abs(each - expected + margin))
@@ -113,9 +124,10 @@ def choose_bid(known: Knowledge, legal: Sequence[int]) -> int:
         bid = _stretched(
             known, [n for n in contracts if bid <= n <= expected + 2.5] or [bid], already
         )
-    if 0 in legal and rules.is_nil(0) and _prefers_nil(known, bid, expected, partner_bid):
-        return 0
-    return bid
+    may_bid_nil = 0 in legal and rules.is_nil(0)
+    return (
+        0 if may_bid_nil and _prefers_nil(known, bid - hint, expected - hint, partner_bid) else bid
+    )
 
 
 def _total_with(known: Knowledge, contract: int) -> int:
@@ -124,7 +136,7 @@ def _total_with(known: Knowledge, contract: int) -> int:
         if known.partner is not None and known.live_nil(known.partner)
         else 0
     )
-    return int(known.sides[known.side]["score"]) + known.worth(contract) + nil
+    return known.sides[known.side].score + known.worth(contract) + nil
 
 
 def _stretched(known: Knowledge, bids: list[int], already: int) -> int:
@@ -138,8 +150,10 @@ def _stretched(known: Knowledge, bids: list[int], already: int) -> int:
 
 
 def _prefers_nil(known: Knowledge, bid: int, expected: float, partner_bid: int | None) -> bool:
-    rules, chance = known.rules, nil_chance(known)
-    total, rival = _total_with(known, bid + (partner_bid or 0)), known.total_to_beat()
+    rules = known.rules
+    chance = nil_chance(known)
+    total = _total_with(known, bid + (partner_bid or 0))
+    rival = known.total_to_beat()
     if rules.nil_points <= 0 or (total >= rules.target and _deficit(known) < -60):
         return False
     if partner_bid == 0:
@@ -161,17 +175,17 @@ def calls_redeal(known: Knowledge) -> bool:
 
 def _deficit(known: Knowledge) -> int:
     """How far the side is behind the best of the others; negative when it leads."""
-    scores: list[int] = [side["score"] for side in known.sides]
+    scores = [side.score for side in known.sides]
     ours = scores.pop(known.side)
     return max(scores) - ours
 
 
 def blind_bid(known: Knowledge, nil: bool, contracts: Sequence[int]) -> int | None:
     """Only as a last resort, far behind with the leaders about to go out, or to back a partner."""
-    rules, deficit, partner = known.rules, _deficit(known), known.partner
-    is_desperate = (
-        deficit >= 150 and known.sides[known.side]["score"] + deficit >= rules.target - 70
-    )
+    rules = known.rules
+    deficit = _deficit(known)
+    partner = known.partner
+    is_desperate = deficit >= 150 and known.sides[known.side].score + deficit >= rules.target - 70
     if contracts and contracts[0] <= rules.tricks / len(rules.sides) + 1:
         if is_desperate or (partner is not None and known.blind[partner]):
             return contracts[0]

@@ -17,13 +17,14 @@ def choose_card(known: Knowledge, legal: list[str]) -> str:
     nils = [seat for seat in known.opponents if known.live_nil(seat)]
     if nils and (card := _attack(known, legal, nils[0], pressed)):
         return card
-    return _take(known, legal) if _wants_tricks(known, need) else _duck(known, legal)
+    return take_trick(known, legal) if _wants_tricks(known, need) else _duck(known, legal)
 
 
 def _likely_tricks(known: Knowledge) -> float:
     """What the side can still expect, if it tries."""
     tricks = 0.0
-    spades, spades_out = known.held["S"], len(known.out["S"])
+    spades = known.held["S"]
+    spades_out = len(known.out["S"])
     for place, card in enumerate(reversed(spades)):
         lasts = known.above(card) <= len(spades) - place - 1 or place >= spades_out
         tricks += 1.0 if not known.above(card) else 0.7 if lasts else 0.3
@@ -36,33 +37,24 @@ def _likely_tricks(known: Knowledge) -> float:
 
 
 def _wants_tricks(known: Knowledge, need: int) -> bool:
-    rules, left = known.rules, len(known.cards)
-    if 0 < need <= left:
+    rules = known.rules
+    left = len(known.cards)
+    if 0 < need <= left or (need > 0 and rules.set_scoring == "per_trick_short"):
         return True
     if rules.boston_wins and sum(known.won[s] for s in rules.sides[known.side]) == 0:
         return True
     bag_cost = -rules.bag_points + (rules.bag_penalty / rules.bag_limit if rules.bag_limit else 0)
     if bag_cost <= 0:
         return True
-    ours, rival = known.sides[known.side], known.total_to_beat()
+    ours = known.sides[known.side]
+    rival = known.total_to_beat()
     if rival is not None and (need > left or rival >= (known.total_if_made(known.side) or 0)):
         return True  # Bags no longer matter: only setting them, or passing them, saves the game.
-    if rules.bag_limit and need <= 0 and ours["bags"] - need + left < rules.bag_limit:
-        if ours["score"] + 10 * ours["contract"] >= rules.target:
+    if rules.bag_limit and need <= 0 and ours.bags - need + left < rules.bag_limit:
+        if ours.score + 10 * (ours.contract or 0) >= rules.target:
             return True  # The last hand, and the limit is out of reach.
     theirs = [known.needs(side) for side in range(len(rules.sides)) if side != known.side]
     return any(0 < wanted <= left and left - wanted <= 1 for wanted in theirs)
-
-
-def _winning(known: Knowledge) -> tuple[int, str]:
-    place = known.pack.winning_place(known.trick)
-    return known.played_by[place], known.trick[place]
-
-
-def _beaters(known: Knowledge, legal: list[str]) -> list[str]:
-    strength = known.pack.strength[known.pack.suit[known.trick[0]]]
-    best = strength[_winning(known)[1]]
-    return [card for card in legal if strength[card] > best]
 
 
 def _holds_up(known: Knowledge, card: str) -> bool:
@@ -93,11 +85,11 @@ def _cheapest(known: Knowledge, legal: list[str]) -> str:
     return min(legal, key=worth)
 
 
-def _take(known: Knowledge, legal: list[str]) -> str:
+def take_trick(known: Knowledge, legal: list[str]) -> str:
     if not known.trick:
         return max(legal, key=lambda card: _lead_value(known, card))
-    seat, card = _winning(known)
-    beaters = _beaters(known, legal)
+    seat, card = known.winning()
+    beaters = known.beaters(legal)
     sure = [each for each in beaters if _holds_up(known, each)]
     partner_leads = seat == known.partner and not known.rules.is_nil(known.bids[seat])
     if not beaters or (partner_leads and _holds_up(known, card)):
@@ -116,7 +108,8 @@ def _take(known: Knowledge, legal: list[str]) -> str:
 
 def _lead_value(known: Knowledge, card: str) -> float:
     suit = known.pack.suit[card]
-    cards, low = known.held[suit], -known.pack.rank[card] / 10
+    cards = known.held[suit]
+    low = -known.pack.rank[card] / 10
     if suit == "S":
         plenty = len(cards) * (known.rules.players - 1) > len(known.out["S"])
         return (7 if plenty else 3) + low if not known.above(card) else -3 + low
@@ -137,9 +130,9 @@ def _duck(known: Knowledge, legal: list[str]) -> str:
     """Loses the trick if it can, with the card that would be most trouble later."""
     if not known.trick:
         return min(legal, key=lambda c: (not known.above(c), known.below(c), -known.above(c)))
-    beaters = _beaters(known, legal)
+    beaters = known.beaters(legal)
     losers = [card for card in legal if card not in beaters]
-    partner_wins = _winning(known)[0] == known.partner and not known.after
+    partner_wins = known.winning()[0] == known.partner and not known.after
     if partner_wins and beaters and not known.live_nil(known.seat):
         return beaters[-1]
     if not losers:
@@ -171,8 +164,8 @@ def _cover(known: Knowledge, legal: list[str], pressed: bool) -> str | None:
         return min(
             legal, key=lambda card: (_forces_partner_over(known, card), known.is_spade(card))
         )
-    seat, card = _winning(known)
-    beaters = _beaters(known, legal)
+    seat, card = known.winning()
+    beaters = known.beaters(legal)
     if not beaters:
         return _cheapest(known, legal)
     if seat == known.partner:
@@ -191,10 +184,10 @@ def _cover(known: Knowledge, legal: list[str], pressed: bool) -> str | None:
 
 def _attack(known: Knowledge, legal: list[str], nil: int, pressed: bool) -> str | None:
     """Tries to make an opponent's nil take a trick. None leaves the choice to the contract."""
-    if known.trick and _winning(known)[0] == nil:
+    if known.trick and known.winning()[0] == nil:
         last_chance = known.needs(known.side) == len(known.cards)
         covered = known.rules.partner_of(nil) in known.after
-        ducks = len(_beaters(known, legal)) < len(legal)
+        ducks = len(known.beaters(legal)) < len(legal)
         return (
             _duck(known, legal) if ducks and not last_chance and not (pressed and covered) else None
         )
@@ -204,7 +197,7 @@ def _attack(known: Knowledge, legal: list[str], nil: int, pressed: bool) -> str 
         open_suits = [card for card in legal if known.pack.suit[card] not in known.void[nil]]
         return _duck(known, open_suits) if open_suits else None
     led = known.pack.suit[known.trick[0]]
-    winner = _winning(known)[1]
+    winner = known.winning()[1]
     exposed = known.pack.suit[winner] == led and known.below(winner) <= 2
     if nil in known.after and led not in known.void[nil] and exposed:
         return _duck(known, legal)

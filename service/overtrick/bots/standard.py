@@ -1,28 +1,39 @@
-"""The bot's next move."""
+"""The `standard` bot's next move. It never claims."""
 
-from overtrick.aliases import Json
+from collections.abc import Sequence
+
+from overtrick.answers.games import GameView, TrickView
 from overtrick.bots.bidding import blind_bid, calls_redeal, choose_bid, choose_pass, keeps
 from overtrick.bots.knowledge import Knowledge
 from overtrick.bots.playing import choose_card
 from overtrick.rules.commands import Bid, Draw, Look, Move, Pass, Play, Redeal
 
 
-def choose_move(view: Json, tricks: list[Json], *, stands_in: bool = False) -> Move:
-    """`view` is the game as the seat to act sees it, and `tricks` those of the current hand.
+def choose_move(view: GameView, tricks: Sequence[TrickView]) -> Move:
+    """`view` is the game as the seat to act sees it, and `tricks` those of the current hand."""
+    known = Knowledge(view, tricks)
+    legal = known.you.legal
+    if legal.redeal and calls_redeal(known):
+        return Redeal(known.seat)
+    if legal.look and (blind := blind_bid(known, legal.blind_nil, legal.blind_bids)) is not None:
+        return Bid(known.seat, blind, blind=True)
+    return _safe_move(known)
 
-    It never claims. When it `stands_in` for one move, it also never bids blind or redeals.
-    """
-    known, legal = Knowledge(view, tricks), view["you"]["legal"]
+
+def choose_safe_move(view: GameView, tricks: Sequence[TrickView]) -> Move:
+    """The same, but it never bids blind or calls a redeal."""
+    return _safe_move(Knowledge(view, tricks))
+
+
+def _safe_move(known: Knowledge) -> Move:
     seat = known.seat
-    if legal["cards"]:
-        return Play(seat, choose_card(known, list(legal["cards"])))
-    if legal["redeal"] and not stands_in and calls_redeal(known):
-        return Redeal(seat)
-    if legal["bids"]:
-        return Bid(seat, choose_bid(known, legal["bids"]))
-    if legal["draw"]:
-        return Draw(seat, keeps(known, view["you"]["drawn"]))
-    if legal["pass"]:
-        return Pass(seat, choose_pass(known, legal["pass"]))
-    blind = None if stands_in else blind_bid(known, legal["blind_nil"], legal["blind_bids"])
-    return Look(seat) if blind is None else Bid(seat, blind, blind=True)
+    legal = known.you.legal
+    if legal.cards:
+        return Play(seat, choose_card(known, list(legal.cards)))
+    if legal.bids:
+        return Bid(seat, choose_bid(known, legal.bids))
+    if known.you.drawn:
+        return Draw(seat, keeps(known, known.you.drawn))
+    if legal.pass_size:
+        return Pass(seat, choose_pass(known, legal.pass_size))
+    return Look(seat)

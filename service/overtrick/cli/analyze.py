@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 import click
-import orjson
+import msgspec
 
-from overtrick.aliases import Json
+from overtrick.answers.verdicts import AnalysedMove, Analysis, ChoiceView
 from overtrick.audit.pieces import audit_piece
 from overtrick.audit.signed import Trust
 from overtrick.cli import inputs
@@ -17,6 +17,19 @@ from overtrick.notation.history import Supplied, Unreadable
 from overtrick.notation.reading import Piece
 
 _COSTLY_POINTS = 5
+_HEADINGS = ("Hand", "Trick", "Seat", "Move", "Expected", "Better", "Expected", "Cost", "Error")
+
+
+class _Analysed(msgspec.Struct):
+    file: str
+    line: int | None
+    hands: list[Analysis]
+
+
+class _NotRead(msgspec.Struct):
+    file: str
+    line: int | None
+    error: str
 
 
 @click.command()
@@ -31,43 +44,56 @@ def analyze(
     It prints the costly moves, and --json all that were a choice. Exits 2 if anything cannot be
     read.
     """
-    worst, work = VALID, partial(_analyse, inputs.supplied(variant, rule))
+    inputs.require_search()
+    worst = VALID
+    work = partial(_analyse, inputs.supplied(variant, rule))
     with progress(on_every_core(work, pieces_of(files), is_slow=True), "game") as games:
         for game in games:
-            worst = UNREADABLE if "error" in game else worst
-            games.write(orjson.dumps(game).decode() if as_json else "\n".join(_lines(game)))
+            worst = UNREADABLE if isinstance(game, _NotRead) else worst
+            games.write(msgspec.json.encode(game).decode() if as_json else "\n".join(_lines(game)))
     sys.exit(worst)
 
 
-def _analyse(supplied: Supplied, name: str, piece: Piece | Unreadable) -> Json:
+def _analyse(supplied: Supplied, name: str, piece: Piece | Unreadable) -> _Analysed | _NotRead:
     from overtrick.analysis.moves import analyse_hand
 
     verdict = audit_piece(piece, Trust(None), supplied)
     if isinstance(verdict, Unreadable):
-        return {"file": name, "line": verdict.line, "error": verdict.cause}
-    hands = [analyse_hand(verdict, report) for report in verdict.hands]
-    return {"file": name, "line": piece.line, "hands": hands}
+        return _NotRead(name, verdict.line, verdict.cause)
+    return _Analysed(name, piece.line, [analyse_hand(verdict, report) for report in verdict.hands])
 
 
-def _lines(game: Json) -> Iterator[str]:
-    if "error" in game:
-        yield f"{game['file']}: cannot be read: {Unreadable(game['line'], game['error'])}."
+def _lines(game: _Analysed | _NotRead) -> Iterator[str]:
+    if isinstance(game, _NotRead):
+        yield f"{game.file}: cannot be read: {Unreadable(game.line, game.error)}."
         return
-    yield f"{game['file']}, line {game['line']}"
-    rows = [["Hand", "Trick", "Seat", "Move", "Expected", "Better", "Expected", "Cost"]]
-    for hand in game["hands"]:
-        if hand["skipped"]:
-            yield f"Hand {hand['hand']} is skipped: {hand['skipped']}."
-        for move in (each for each in hand["moves"] if each["cost"] >= _COSTLY_POINTS):
-            made, best = (_name(move[key]) for key in ("move", "best"))
-            row = [hand["hand"], move["trick"] or "-", move["seat"], made, move["expected"]]
-            rows.append([*map(str, [*row, best, move["best_expected"], move["cost"]])])
-    weighed = sum(len(hand["moves"]) for hand in game["hands"])
-    yield from in_columns(rows) if rows[1:] else ()
-    yield f"{len(rows) - 1} of {weighed} choices cost {_COSTLY_POINTS} points or more."
-    yield from (hand["note"] + "\n" for hand in game["hands"][:1])
+    yield f"{game.file}, line {game.line}"
+    for hand in game.hands:
+        if hand.skipped:
+            yield f"Hand {hand.hand} is skipped: {hand.skipped}."
+    rows = [_row(hand.hand, move) for hand in game.hands for move in hand.moves if _is_costly(move)]
+    if rows:
+        yield from in_columns([_HEADINGS, *rows])
+    weighed = sum(len(hand.moves) for hand in game.hands)
+    yield (
+        f"{len(rows)} of {weighed} choices cost {_COSTLY_POINTS} points or more, "
+        "and more than twice their error."
+    )
+    if game.hands:
+        yield game.hands[0].note + "\n"
 
 
-def _name(move: Json) -> str:
-    bid = f"{'blind' if move.get('blind') else 'bid'} {move.get('tricks')}"
-    return "look" if move.get("look") else move.get("card", bid)
+def _is_costly(move: AnalysedMove) -> bool:
+    return move.cost >= _COSTLY_POINTS and move.cost > 2 * move.error
+
+
+def _row(hand: int, move: AnalysedMove) -> list[str]:
+    place = [hand, move.trick or "-", move.seat]
+    choices = [_name(move.move), move.expected, _name(move.best), move.best_expected]
+    return [*map(str, [*place, *choices, move.cost]), f"{move.error:.1f}"]
+
+
+def _name(choice: ChoiceView) -> str:
+    if choice.look:
+        return "look"
+    return choice.card or f"{'blind' if choice.blind else 'bid'} {choice.tricks}"

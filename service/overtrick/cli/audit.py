@@ -2,19 +2,32 @@
 
 import sys
 from collections import Counter
+from enum import StrEnum
 from functools import partial
 
 import click
-import orjson
+import msgspec
+from msgspec.structs import asdict
 
+from overtrick.aliases import Json
 from overtrick.audit.pieces import audit_piece
 from overtrick.audit.sheet import score_sheet
 from overtrick.cli import inputs
 from overtrick.cli.parallel import on_every_core, pieces_of
 from overtrick.cli.terminal import FINDING, UNREADABLE, VALID, Failure
 from overtrick.eventlog.signing import BadKeys
-from overtrick.notation.history import Supplied, Unreadable
+from overtrick.notation.history import Supplied, Unreadable, quote
 from overtrick.notation.reading import Piece
+
+
+class _Outcome(StrEnum):
+    VALID = "valid"
+    UNCHECKED = "not fully checked"
+    FINDING = "with findings"
+    UNREADABLE = "unreadable"
+
+
+_EXIT_CODES = {_Outcome.FINDING: FINDING, _Outcome.UNREADABLE: UNREADABLE}
 
 
 @click.command()
@@ -29,7 +42,7 @@ def audit(
     keys: str | None,
     as_json: bool,
 ) -> None:
-    """Referee histories in JSON, text, CSV or PTN, and bundles, gzipped or not (- is stdin).
+    """Referee histories in JSON, text or PTN, score sheets, and bundles (- is stdin).
 
     Exits 0 if nothing is found, 1 on a finding, and 2 if anything cannot be read.
     """
@@ -37,30 +50,36 @@ def audit(
         report = partial(_report, inputs.read_jwks(keys), inputs.supplied(variant, rule), as_json)
     except (Unreadable, BadKeys) as error:
         raise Failure(f"Cannot read {keys}: {error}.") from None
-    outcomes, out = Counter[int](), sys.stdout.buffer
+    outcomes = Counter[_Outcome]()
+    out = sys.stdout.buffer
     for text, outcome in on_every_core(report, pieces_of(files)):
         out.write(text + b"\n")
         outcomes[outcome] += 1
     out.flush()
     if not as_json and outcomes.total() > 1:
-        click.echo(
-            f"{outcomes.total()} histories: {outcomes[VALID]} valid, "
-            f"{outcomes[FINDING]} with findings, {outcomes[UNREADABLE]} unreadable."
-        )
-    sys.exit(max(outcomes))
+        shown = [each for each in _Outcome if outcomes[each] or each is not _Outcome.UNCHECKED]
+        counts = ", ".join(f"{outcomes[each]} {each}" for each in shown)
+        click.echo(f"{outcomes.total()} histories: {counts}.")
+    sys.exit(max(_EXIT_CODES.get(each, VALID) for each in outcomes))
 
 
 def _report(
     jwks: bytes | None, supplied: Supplied, as_json: bool, name: str, piece: Piece | Unreadable
-) -> tuple[bytes, int]:
-    """What to print, and the exit code that it calls for."""
+) -> tuple[bytes, _Outcome]:
     verdict = audit_piece(piece, inputs.trust_in(jwks), supplied)
+    place: Json = {"file": name}
+    if piece.worksheet is not None:
+        place["worksheet"] = piece.worksheet
+        name = f"{name}, worksheet {quote(piece.worksheet)}"
     if isinstance(verdict, Unreadable):
-        fault = {"file": name, "line": verdict.line, "error": verdict.cause}
+        fault = place | {"line": verdict.line, "error": verdict.cause}
         text = f"{name}: cannot be read: {verdict}.\n"
-        return orjson.dumps(fault) if as_json else text.encode(), UNREADABLE
-    code = VALID if verdict.valid else FINDING
+        return msgspec.json.encode(fault) if as_json else text.encode(), _Outcome.UNREADABLE
+    if not verdict.valid:
+        outcome = _Outcome.FINDING
+    else:
+        outcome = _Outcome.UNCHECKED if verdict.doubts else _Outcome.VALID
     if as_json:
-        return orjson.dumps({"file": name, "line": piece.line, **verdict.to_json()}), code
+        return msgspec.json.encode(place | {"line": piece.line} | asdict(verdict.view())), outcome
     title = f"{name}, line {piece.line} ({verdict.variant or 'bundle'})"
-    return f"{title}\n{score_sheet(verdict)}\n".encode(), code
+    return f"{title}\n{score_sheet(verdict)}\n".encode(), outcome

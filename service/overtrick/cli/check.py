@@ -17,19 +17,26 @@ def check(rebuild: bool) -> None:
     """
     from tqdm import tqdm
 
-    from overtrick.app.checking import check_game, check_ledger
     from overtrick.audit.sheet import describe_finding
+    from overtrick.audit.signed import Trust
     from overtrick.eventlog.signing import public_keys
-    from overtrick.postgres import inspection, results
+    from overtrick.ledger.checking import check_game, check_ledger
+    from overtrick.ledger.deal_sets import check_set
+    from overtrick.notation.history import Unreadable
+    from overtrick.postgres import deal_sets, inspection, results
     from overtrick.rules.scoring import count
     from overtrick.rules.variants import NewerFormat
 
-    games = faults = rebuilt = archived = 0
+    games = 0
+    faults = 0
+    rebuilt = 0
+    archived = 0
     worst = VALID
 
     def report(text: str, code: int = FINDING) -> None:
         nonlocal faults, worst
-        faults, worst = faults + 1, max(worst, code)
+        faults = faults + 1
+        worst = max(worst, code)
         tqdm.write(printable(text))
 
     with open_environment() as env, connected(env) as db:
@@ -42,7 +49,8 @@ def check(rebuild: bool) -> None:
             except NewerFormat as error:
                 report(f"Game {game_id}: {error}.", UNREADABLE)
                 continue
-            rebuilt, archived = rebuilt + checked.rebuilt, archived + checked.is_archived
+            rebuilt = rebuilt + checked.rebuilt
+            archived = archived + checked.is_archived
             for finding in checked.findings:
                 report(f"Game {game_id}: {describe_finding(finding)}")
         for game_id in inspection.logs_without_games(db):
@@ -53,6 +61,12 @@ def check(rebuild: bool) -> None:
             for finding in check_ledger(db, ledger):
                 detail = describe_finding(finding)
                 report(f"Tenant {ledger.tenant}: a result is missing from its feed. {detail}")
+        for set_id in deal_sets.closed_ids(db):
+            try:
+                for finding in check_set(db, Trust(keys), set_id):
+                    report(f"Deal set {set_id}: {describe_finding(finding)}")
+            except (NewerFormat, Unreadable) as error:
+                report(f"Deal set {set_id}: {error}.", UNREADABLE)
     if archived:
         click.echo(f"Of {count(archived, 'archived game')}, only the results are here to check.")
     summary = f"Checked {count(games, 'game')}: {count(faults, 'finding')}"

@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,34 +14,29 @@ import click
 
 from overtrick.cli.terminal import FINDING, VALID, Failure
 from overtrick.cli.verify import describe
-from overtrick.rules import commands
 from overtrick.rules.variants import DEFAULT_VARIANT, VARIANTS
 
 if TYPE_CHECKING:
     from overtrick.client import Client, Game
 
-_ROUTE_OF = {
-    commands.Draw: "draws",
-    commands.Look: "looks",
-    commands.Bid: "bids",
-    commands.Pass: "passes",
-    commands.Play: "plays",
-}
-
 
 @click.command()
 @click.option("--variant", type=click.Choice(list(VARIANTS)), default=DEFAULT_VARIANT)
-def demo(variant: str) -> None:
+@click.option("--duplicate", is_flag=True, help="Play a small duplicate event of bots instead.")
+def demo(variant: str, duplicate: bool) -> None:
     """Play a whole game over HTTP, print its score sheet, and verify its bundle.
 
     It runs a server and a database of its own, and leaves nothing behind.
     """
     from overtrick.audit.bundle import Trust, verify_bundle
+    from overtrick.cli.demo_duplicate import play_event
     from overtrick.client import Client
     from overtrick.eventlog.signing import public_keys
 
     with _own_server() as (url, key), Client(url, key) as platform:
-        game = platform.create_game(variant=variant)
+        if duplicate:
+            play_event(platform, variant)
+        game = platform.create_game(variant=variant, suggestions=True)
         click.echo(f"Playing {variant} Spades at {url}, with a token for each seat ...\n")
         tokens = [platform.create_token(game["id"], seat["seat"]) for seat in game["seats"]]
         _play(game, [Client(url, token["token"]) for token in tokens])
@@ -55,14 +49,10 @@ def demo(variant: str) -> None:
 
 
 def _play(game: "Game", seats: list["Client"]) -> None:
-    from overtrick.bots.standard import choose_move
-
     while game["to_act"] is not None:
         seat = seats[game["to_act"]]
-        tricks = seat.request("GET", f"/v1/games/{game['id']}/hands/{game['hand']}/tricks")
-        move = choose_move(dict(seat.game(game["id"])), tricks["tricks"])
-        answer = seat.command(game["id"], _ROUTE_OF[type(move)], turn=game["turn"], **asdict(move))
-        game = answer["game"]
+        move = seat.suggestion(game["id"])
+        game = seat.command(game["id"], move["command"], turn=game["turn"], **move["body"])["game"]
 
 
 @contextmanager

@@ -74,8 +74,9 @@ def load_key_file(path: Path | None) -> "KeyFile":
 
 
 def check_fit_to_serve(env: Environment, db: "Database") -> None:
-    from overtrick.app.signer import Signer, WrongKey
+    from overtrick.ledger.signer import Signer
     from overtrick.postgres import schema
+    from overtrick.problems import WrongKey
 
     try:
         Signer(load_key_file(env.settings.signing_key_file)).check(db)
@@ -89,11 +90,12 @@ def check_fit_to_serve(env: Environment, db: "Database") -> None:
 def connected(env: Environment, *, migrate: bool = False) -> Iterator["Database"]:
     """A database that answers and is migrated. A private one is set up on first use."""
     from overtrick.postgres import schema
-    from overtrick.postgres.database import Database, Unavailable
+    from overtrick.postgres.database import Database
+    from overtrick.problems import Unavailable
 
     try:
         schema.reachable(env.url)
-        db = Database(env.url)
+        db = Database(env.url, pooler=env.settings.database_pooler)
         try:
             if (migrate or env.private) and schema.version(db) < schema.SCHEMA_VERSION:
                 if not schema.version(db) and (fault := schema.encoding_fault(db)):
@@ -126,11 +128,12 @@ def api_key_file(settings: Settings) -> Path:
 
 
 def _first_start(env: Environment, db: "Database") -> None:
-    from overtrick.app.access import SCOPES
-    from overtrick.app.credentials import create_key
     from overtrick.eventlog.signing import KeyFile
+    from overtrick.games.access import SCOPES
+    from overtrick.games.credentials import create_key
 
-    signing_key, api_key = env.settings.signing_key_file, api_key_file(env.settings)
+    signing_key = env.settings.signing_key_file
+    api_key = api_key_file(env.settings)
     if signing_key and signing_key.parent == env.settings.data_dir and not signing_key.exists():
         KeyFile.create(signing_key)
     if not api_key.exists():

@@ -5,16 +5,18 @@ from functools import lru_cache
 from typing import Any
 
 import click
-import orjson
+import msgspec
 
 from overtrick.audit.signed import Trust
 from overtrick.cli.parallel import pieces_of
+from overtrick.cli.terminal import Failure
 from overtrick.eventlog.signing import public_keys
-from overtrick.notation import json_form
 from overtrick.notation.history import Supplied, Unreadable
-from overtrick.notation.reading import Form, Piece
+from overtrick.notation.json import syntax
+from overtrick.notation.reading import NO_HISTORY, Form, Piece
 from overtrick.notation.supplied import read_supplied
 from overtrick.rules.variants import InvalidSetup
+from overtrick.search.installed import why_no_search
 
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 keys = click.option("--keys", metavar="JWKS", help="A saved copy of /.well-known/jwks.json.")
@@ -36,23 +38,28 @@ def supplied(variant: str | None, rule: tuple[str, ...]) -> Supplied:
         raise click.BadParameter(str(error), param_hint=hint) from None
 
 
+def require_search() -> None:
+    if why := why_no_search():
+        raise Failure(f"This command cannot run here: {why}.")
+
+
 def document_of(piece: Piece | Unreadable) -> Any:
-    if isinstance(piece, Unreadable) and not piece.cause.startswith("there is no hand history"):
+    if isinstance(piece, Unreadable) and not piece.cause.startswith(NO_HISTORY):
         raise piece
     if isinstance(piece, Unreadable) or piece.form is not Form.JSON:
         raise Unreadable(None, "it is not JSON")
-    return json_form.parse(piece.text, piece.line, piece.most)
+    return syntax.parse(piece.text, piece.line, piece.most)
 
 
 def read_jwks(path: str | None) -> bytes | None:
     """As text, which other processes can be sent. Raises `Unreadable` or `BadKeys`."""
     if path is None:
         return None
-    jwks = orjson.dumps(document_of(next(pieces_of([path]))[1]))
+    jwks = msgspec.json.encode(document_of(next(pieces_of([path]))[1]))
     trust_in(jwks)
     return jwks
 
 
 @lru_cache(maxsize=1)
 def trust_in(jwks: bytes | None) -> Trust:
-    return Trust(None if jwks is None else public_keys(orjson.loads(jwks)))
+    return Trust(None if jwks is None else public_keys(msgspec.json.decode(jwks)))

@@ -1,7 +1,9 @@
 """Working through files of histories or bundles on every core, in order and in bounded memory."""
 
+import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -36,15 +38,28 @@ def _batches(pieces: Iterable[Named], characters: int) -> Iterator[list[Named]]:
     size = 0
     for name, piece in pieces:
         batch.append((name, piece))
-        size += len(piece.text) + 200 if isinstance(piece, Piece) else 200
+        size += piece.size + 200 if isinstance(piece, Piece) else 200
         if size >= characters:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     yield batch
 
 
 def _each(work: Callable[[str, Piece | Unreadable], T], batch: list[Named]) -> list[T]:
     return [work(*named) for named in batch]
+
+
+def _prepare_child() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent deals with Ctrl-C.
+    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
+
+
+def _exit_with_the_parent() -> None:
+    """A pool's processes would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def on_every_core(
@@ -56,8 +71,7 @@ def on_every_core(
     batches = _batches(pieces, _BATCH_CHARACTERS // (32 if is_slow else 1))
     for batch in islice(batches, (1 if is_slow else 4) if cores > 1 else None):
         yield from _each(work, batch)
-    leave_ctrl_c_to_us = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(cores, None, signal.signal, leave_ctrl_c_to_us) as pool:
+    with ProcessPoolExecutor(cores, initializer=_prepare_child) as pool:
         pending: deque[Future[list[T]]] = deque()
         for batch in batches:
             pending.append(pool.submit(_each, work, batch))

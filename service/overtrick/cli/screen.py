@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
-import orjson
+import msgspec
 
-from overtrick.aliases import Json
 from overtrick.audit.pieces import audit_piece
 from overtrick.audit.signed import Trust
 from overtrick.cli import inputs
@@ -21,6 +20,7 @@ from overtrick.notation.reading import Piece
 
 if TYPE_CHECKING:
     from overtrick.analysis.evidence import Evidence
+    from overtrick.analysis.screening import Outcome
 
 
 class _Game(NamedTuple):
@@ -47,19 +47,23 @@ def screen(
     as_json: bool,
     html: Path | None,
 ) -> None:
-    """Give each player's record in exports and histories, and name pairs that may share cards.
+    """Give each player's record in exports and histories, and name those who may be cheating.
 
     A lead is a reason to look, and not proof. The screen was calibrated on simulated players, and
     not on people. Exits 0 with or without leads, and 2 if anything cannot be read.
     """
+    inputs.require_search()
     from overtrick.analysis.report import to_html
     from overtrick.analysis.screening import Screening
+    from overtrick.analysis.summary import to_json
 
     if html and not html.parent.is_dir():
         raise click.BadParameter(
             f"there is no folder {printable(html.parent)}", param_hint="--html"
         )
-    screening, seen, unreadable = Screening(), set[bytes](), 0
+    screening = Screening()
+    seen = set[bytes]()
+    unreadable = 0
     work = partial(_gather, inputs.supplied(variant, rule))
     with progress(on_every_core(work, pieces_of(files), is_slow=True), "game") as games:
         for game in games:
@@ -69,11 +73,14 @@ def screen(
             elif game.digest not in seen:
                 seen.add(game.digest)
                 screening.add(game.name, game.evidence)
-    report = screening.report()
-    click.echo(orjson.dumps(report) if as_json else "\n".join(map(printable, _lines(report))))
+    outcome = screening.outcome()
+    if as_json:
+        click.echo(msgspec.json.encode(to_json(outcome)))
+    else:
+        click.echo("\n".join(map(printable, _lines(outcome))))
     if html:
         try:
-            html.write_text(to_html(report, screening.pairs()), encoding="utf-8")
+            html.write_text(to_html(outcome), encoding="utf-8")
         except OSError as error:
             raise Failure(f"Cannot write {html}: {error.strerror}.") from None
     sys.exit(UNREADABLE if unreadable else VALID)
@@ -94,18 +101,19 @@ def _gather(supplied: Supplied, name: str, piece: Piece | Unreadable) -> _Game |
     return _Game(verdict.game or f"{name}, line {piece.line}", digest, gather(verdict))
 
 
-def _lines(report: Json) -> Iterator[str]:
-    from overtrick.analysis.report import HEADINGS, hands_to_look_at, player_cells
+def _lines(outcome: "Outcome") -> Iterator[str]:
+    from overtrick.analysis.screening import CAUTION
+    from overtrick.analysis.summary import HEADINGS, hands_to_look_at, player_rows
 
-    if report["players"]:
-        yield from in_columns([HEADINGS, *map(player_cells, report["players"])])
+    if outcome.records:
+        yield from in_columns([HEADINGS, *player_rows(outcome)])
     else:
         yield "No game here is valid and names its players."
     yield ""
-    yield f"Games: {report['games']}. Pairs with enough hands: {report['pairs']}."
-    yield f"Leads: {len(report['leads'])}."
-    for lead in report["leads"]:
-        yield from ("", f"{' and '.join(lead['players'])}: {lead['detail']}", "Look at:")
+    yield f"Games: {outcome.games}. Pairs with enough hands: {len(outcome.pairs)}."
+    yield f"Leads: {len(outcome.leads)}."
+    for lead in outcome.leads:
+        yield from ("", f"{' and '.join(lead.players)}: {lead.detail} {CAUTION}", "Look at:")
         yield from (f"  {place}" for place in hands_to_look_at(lead))
-    if not report["leads"]:
-        yield report["note"]
+    if not outcome.leads:
+        yield CAUTION

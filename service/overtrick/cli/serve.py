@@ -10,8 +10,10 @@ import signal
 import socket
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -19,6 +21,7 @@ import click
 from overtrick.cli import environment
 from overtrick.cli.environment import Environment, connected, open_environment
 from overtrick.cli.terminal import Failure
+from overtrick.config import Settings
 from overtrick.embedded_postgres.programs import CannotStart
 from overtrick.telemetry import logs
 
@@ -50,10 +53,11 @@ def serve(host: str, port: int, workers: int, no_worker: bool) -> None:
         shown = "127.0.0.1" if address.is_unspecified else f"[{host}]" if ":" in host else host
         _greet(env, f"http://{shown}:{listener.getsockname()[1]}", link_key)
         logs.configure(env.settings.log_level)
-        metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="overtrick-")
+        metrics = tempfile.mkdtemp(prefix="overtrick-")
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         try:
-            alongside = (lambda service: None) if no_worker else _start_worker
-            Server(env.settings, listener, workers, alongside, lambda: _revive(env)).run()
+            load_app = partial(_start_process, env.settings, with_worker=not no_worker)
+            Server(env.settings, listener, workers, load_app, lambda: _revive(env)).run()
         finally:
             if os.getpid() == master:
                 shutil.rmtree(metrics, ignore_errors=True)
@@ -89,8 +93,8 @@ def _prepare_in_child(env: Environment, with_link: bool) -> str | None:
 
 
 def _prepare(with_link: bool) -> str | None:
-    from overtrick.app.access import SCOPES
-    from overtrick.app.credentials import create_key
+    from overtrick.games.access import SCOPES
+    from overtrick.games.credentials import create_key
 
     with connected(_inherited) as db:
         environment.check_fit_to_serve(_inherited, db)
@@ -130,34 +134,34 @@ def _revive(env: Environment) -> None:
             logs.failure("the private PostgreSQL could not be restarted", error)
 
 
-def _start_worker(service: Any) -> list[Any]:
-    from overtrick.scheduler.runner import Scheduler
-    from overtrick.webhooks.sender import WebhookSender
+def _start_process(settings: Settings, with_worker: bool) -> tuple[Any, Callable[[], None]]:
+    from overtrick.uptime.health import Role
+    from overtrick.wiring import Process
 
-    return [Scheduler(service), WebhookSender(service)]
+    process = Process(settings, {Role.API, Role.WORKER} if with_worker else {Role.API})
+    process.start()
+    return process.app(), process.loops.close
 
 
 @click.command()
 def worker() -> None:
     """Run clocks, bots and webhooks, without the API."""
-    from overtrick.app.service import Service
+    from overtrick.uptime.health import Role
+    from overtrick.wiring import Process
 
     with open_environment() as env:
         with connected(env) as db:
             environment.check_fit_to_serve(env, db)
         logs.configure(env.settings.log_level)
-        service = Service(env.settings)
-        running = _start_worker(service)
+        process = Process(env.settings, {Role.WORKER})
+        process.start()
         logs.emit(logging.INFO, "worker started")
         with suppress(KeyboardInterrupt):
             while True:
                 time.sleep(1)
                 _revive(env)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        service.notifier.close()
-        for each in running:
-            each.join()
-        service.close()
+        process.close()
 
 
 @click.command()

@@ -81,7 +81,7 @@ def rotate(file: Path | None) -> None:
 @signing_key.command()
 def adopt() -> None:
     """Let the database accept the configured key, when the file of its last one is lost."""
-    from overtrick.app.signer import Signer
+    from overtrick.ledger.signer import Signer
 
     with open_environment() as env, connected(env) as db:
         keys = load_key_file(env.settings.signing_key_file)

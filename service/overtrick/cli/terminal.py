@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 T = TypeVar("T")
-VALID, FINDING, UNREADABLE = 0, 1, 2
+VALID = 0
+FINDING = 1
+UNREADABLE = 2
 
 
 class Failure(click.ClickException):

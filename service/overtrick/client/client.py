@@ -1,5 +1,6 @@
 """One method for each thing that a player's client or a platform usually does."""
 
+import json
 import random
 import time
 import uuid
@@ -8,10 +9,11 @@ from typing import Any, Self, TypedDict, Unpack, cast
 from urllib.parse import quote, urlencode
 
 from overtrick.aliases import Json
-from overtrick.client.shapes import Answer, Event, Game, Result
+from overtrick.client.shapes import Answer, Board, DealSet, Event, Game, Result, Standings
 from overtrick.client.transport import Problem, Transport
 
 _LONG_POLL_SECONDS = 25
+_BUNDLES_A_PAGE = 100
 _ENDED_EARLIER = "The game ended before that event."
 
 
@@ -23,6 +25,10 @@ class CommandOptions(TypedDict, total=False):
 
 def _game(game_id: str, route: str = "") -> str:
     return f"/v1/games/{quote(game_id, safe='')}{route and '/'}{route}"
+
+
+def _deal_set(set_id: str, route: str = "") -> str:
+    return f"/v1/deal-sets/{quote(set_id, safe='')}{route and '/'}{route}"
 
 
 class Client:
@@ -109,6 +115,10 @@ class Client:
     def redeal(self, game_id: str, **options: Unpack[CommandOptions]) -> Answer:
         return self.command(game_id, "redeals", **options)
 
+    def suggestion(self, game_id: str) -> Json:
+        """The `command` and `body` of `standard`'s move, if the game has `suggestions`."""
+        return cast(Json, self.request("GET", _game(game_id, "suggestion")))
+
     def me(self) -> Json:
         """What the credential is. A token's has its `game` and `seat`."""
         return cast(Json, self.request("GET", "/v1/me"))
@@ -130,7 +140,8 @@ class Client:
             query = {"after": after, "hash": hash, "as": seen_as, "wait": _LONG_POLL_SECONDS}
             page = self.request("GET", _game(game_id, "events"), query=query | {"view": "true"})
             for event in page["events"]:
-                after, hash = event["seq"], event["hash"]
+                after = event["seq"]
+                hash = event["hash"]
                 yield event
             if page["game"]["status"] == "ended":
                 if page["game"]["seq"] < after:
@@ -138,6 +149,8 @@ class Client:
                 return
             if page["game"]["seq"] == after:
                 hash = page["game"]["hash"]
+            if not page["events"]:
+                time.sleep(0.5)  # A server that is stopping answers at once, with nothing.
 
     def views(
         self, game_id: str | None = None, *, seen_as: int | str | None = None
@@ -151,23 +164,29 @@ class Client:
         if game_id is None:
             raise ValueError("an API key must name the game")
         query: Json = {"view": "true"} | ({} if seen_as is None else {"as": seen_as})
-        last, self._answered_seq[game_id] = None, 0
+        last = None
+        self._answered_seq[game_id] = 0
         try:
             while True:
-                path, is_silent = f"{_game(game_id, 'stream')}?{urlencode(query)}", True
+                path = f"{_game(game_id, 'stream')}?{urlencode(query)}"
+                is_silent = True
                 for type_, data in self._transport.stream(path):
                     is_silent = False
                     if type_ != "game":
                         # A stream that resumed after the last event would send no view.
                         if type_ != "game_ended":
                             query |= {"after": data["seq"], "hash": data["hash"]}
-                    elif data != last and data["seq"] >= self._answered_seq.get(game_id, 0):
+                    elif data != last and not self._is_stale(data):
                         yield cast(Game, last := data)
                         if data["status"] == "ended":
                             return
                 time.sleep(1 if is_silent else random.uniform(0, 0.1))
         finally:
             self._answered_seq.pop(game_id, None)
+
+    def _is_stale(self, view: Game) -> bool:
+        """The view at a hand's score has no move to make, so it is never stale."""
+        return view["to_act"] is not None and view["seq"] < self._answered_seq.get(view["id"], 0)
 
     def result(self, game_id: str) -> Result:
         return cast(Result, self.request("GET", _game(game_id, "result")))
@@ -179,3 +198,34 @@ class Client:
 
     def bundle(self, game_id: str) -> Json:
         return cast(Json, self.request("GET", _game(game_id, "bundle")))
+
+    def export(self, **filters: Any) -> Iterator[Json]:
+        """Each ended game's bundle. Takes the parameters of `GET /v1/export`, but for `limit`."""
+        query = filters | {"limit": _BUNDLES_A_PAGE}
+        while page := self.request("GET", "/v1/export", query=query):
+            for bundle in map(json.loads, page.removesuffix("\n").split("\n")):
+                if "error" in bundle:
+                    raise Problem(bundle["error"]["status"], bundle["error"])
+                query["after"] = bundle.pop("cursor")
+                del bundle["more"]  # It is about the page, and not the whole export.
+                yield bundle
+
+    def create_deal_set(self, **fields: Any) -> DealSet:
+        """Takes the fields of `POST /v1/deal-sets`, and optionally an `idempotency_key`."""
+        return cast(DealSet, self._post_once("/v1/deal-sets", fields))
+
+    def deal_set(self, set_id: str) -> DealSet:
+        return cast(DealSet, self.request("GET", _deal_set(set_id)))
+
+    def add_deal_set_entropy(self, set_id: str, value: str) -> DealSet:
+        return cast(DealSet, self._post_once(_deal_set(set_id, "entropy"), {"value": value}))
+
+    def close_deal_set(self, set_id: str, leave_out: Sequence[str] = ()) -> DealSet:
+        body = {"leave_out": list(leave_out)}
+        return cast(DealSet, self._post_once(_deal_set(set_id, "close"), body))
+
+    def standings(self, set_id: str) -> Standings:
+        return cast(Standings, self.request("GET", _deal_set(set_id, "standings")))
+
+    def board(self, set_id: str, board: int) -> Board:
+        return cast(Board, self.request("GET", _deal_set(set_id, f"boards/{board:d}")))

@@ -18,7 +18,8 @@ class Problem(Exception):
     """The server's problem document. `code` is stable, and `detail` can be shown to a player."""
 
     def __init__(self, status: int, document: Mapping[str, Any]) -> None:
-        self.status, self.document = status, document
+        self.status = status
+        self.document = document
         self.code: str = document.get("code", "unknown")
         self.detail: str = document.get("detail", f"The server answered {status}.")
         self.errors: dict[str, list[str]] = document.get("errors", {})
@@ -35,7 +36,9 @@ class Unreachable(Exception):
 
 class Transport:
     def __init__(self, url: str, credential: str, retry_seconds: float, timeout: float) -> None:
-        self._url, self._retry_seconds, self._timeout = url.rstrip("/"), retry_seconds, timeout
+        self._url = url.rstrip("/")
+        self._retry_seconds = retry_seconds
+        self._timeout = timeout
         self._authorization = f"Bearer {credential}"
         self._pool = urllib3.PoolManager(retries=False, maxsize=8)
 
@@ -47,7 +50,8 @@ class Transport:
     ) -> Any:
         headers = {"Accept-Encoding": "gzip"} | ({} if key is None else {"Idempotency-Key": key})
         if body is not None and not isinstance(body, bytes):
-            headers["Content-Type"], body = "application/json", json.dumps(body).encode()
+            headers["Content-Type"] = "application/json"
+            body = json.dumps(body).encode()
         timeout = self._timeout + wait
         response = self._open(method, path, headers, repeatable, body=body, timeout=timeout)
         if re.search("[/+]json", response.headers.get("Content-Type", "")) and response.data:
@@ -75,7 +79,8 @@ class Transport:
         self, method: str, path: str, headers: dict[str, str], repeatable: bool, **options: Any
     ) -> urllib3.BaseHTTPResponse:
         headers["Authorization"] = self._authorization
-        give_up, pause = None, 0.05
+        give_up = None
+        pause = 0.05
         while True:
             failure: Exception
             try:
@@ -85,14 +90,16 @@ class Transport:
                 failure = Problem(response.status, _problem_document(response.data))
             except urllib3.exceptions.HTTPError as error:
                 failure = Unreachable(str(error), headers.get("Idempotency-Key"))
-                asked, may_retry = 0.0, repeatable
+                asked = 0.0
+                may_retry = repeatable
             else:
                 retry_after = response.headers.get("Retry-After", "")
                 asked = float(retry_after) if retry_after.isdigit() else 0.0
                 # A 429 was turned away before anything was done.
                 may_retry = response.status == 429 or (repeatable and response.status in _TRY_AGAIN)
             give_up = give_up or time.monotonic() + self._retry_seconds
-            delay, pause = max(asked, pause * random.uniform(0.5, 1.5)), min(2 * pause, 2)
+            delay = max(asked, pause * random.uniform(0.5, 1.5))
+            pause = min(2 * pause, 2)
             if not may_retry or time.monotonic() + delay > give_up:
                 raise failure
             time.sleep(delay)

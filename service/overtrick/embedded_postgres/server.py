@@ -140,7 +140,8 @@ class PrivatePostgres:
 
     def start(self) -> None:
         """Returns once the server answers. Call it while in control."""
-        launched, give_up = False, time.monotonic() + _PATIENCE_SECONDS
+        launched = False
+        give_up = time.monotonic() + _PATIENCE_SECONDS
         while not ((running := self._running()) and self._answers()):
             if (launched and not running) or time.monotonic() > give_up:
                 raise CannotStart(f"PostgreSQL did not start; see {self.folder / 'postgres.log'}.")

@@ -4,7 +4,7 @@ import hashlib
 import hmac
 from typing import Any
 
-import orjson
+import msgspec
 
 from overtrick.aliases import Json
 
@@ -18,7 +18,7 @@ def commitment(secret: bytes) -> str:
 
 def canonical(value: Any) -> bytes:
     """RFC 8785 JSON, given what events hold: ASCII keys, and integers below 2**53."""
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    return msgspec.json.encode(value, order="sorted")
 
 
 def link(secret: bytes, previous: bytes, unhashed: Json) -> bytes:

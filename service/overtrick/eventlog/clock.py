@@ -14,6 +14,8 @@ class Clock(Copyable):
         self.banks = [settings.bank_seconds * 1000] * seats
         self.timeouts = [0] * seats if settings.max_timeouts else []
         self.deadline: Millis | None = None
+        self.break_ends: Millis = 0
+        """When the turn's own time begins, after any that is given between hands."""
         self._seat = 0
         self._turn: tuple[int, int] | None = None
         self._left = 0
@@ -35,15 +37,22 @@ class Clock(Copyable):
         if timed_out and self.timeouts and not isinstance(event, CardsSeen):
             self.timeouts[self._seat] += 1
         if self.deadline is not None:
-            self._left = max(0, self.deadline + excused - at)
-            self.banks[self._seat] = min(self.banks[self._seat], self._left)
+            # Below zero too, or any event after the deadline would move the deadline on.
+            self._left = self.deadline + excused - at
+            self.banks[self._seat] = min(self.banks[self._seat], max(0, self._left))
         if isinstance(event, HandDealt) and event.banks_ms:
-            self.banks, self.timeouts = list(event.banks_ms), list(event.timeouts)
+            self.banks = list(event.banks_ms)
+            self.timeouts = list(event.timeouts)
         seat = game.to_act
         if seat is None or game.status is not Status.ACTIVE:
             self.deadline = None
+            self._left = max(0, self._left)
             return
         if self._turn != (game.turn, seat):
-            self._turn, self._seat = (game.turn, seat), seat
-            self._left = self.settings.turn_seconds * 1000 + self.banks[seat]
+            self._turn = (game.turn, seat)
+            self._seat = seat
+            is_after_a_hand = isinstance(event, HandDealt) and event.hand > 1
+            between_hands = self.settings.between_hands_seconds * 1000 * is_after_a_hand
+            self.break_ends = at + between_hands
+            self._left = between_hands + self.settings.turn_seconds * 1000 + self.banks[seat]
         self.deadline = at + self._left

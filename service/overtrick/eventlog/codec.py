@@ -16,9 +16,11 @@ def encode(value: msgspec.Struct) -> Json:
     return data
 
 
-def current_data(stored: Json) -> Json:
+def _current_data(stored: Json) -> Json:
     """A stored event's data, in its type's current version."""
-    type_, version, data = stored["type"], stored["version"], stored["data"]
+    type_ = stored["type"]
+    version = stored["version"]
+    data = stored["data"]
     if type(type_) is not str or type(version) is not int:
         raise TypeError("an event's type is text, and its version a number")
     kind = EVENT_TYPES.get(type_)
@@ -33,7 +35,7 @@ def current_data(stored: Json) -> Json:
 
 
 def decode(stored: Json) -> Event:
-    data = current_data(stored)
+    data = _current_data(stored)
     try:
         return msgspec.convert(data, EVENT_TYPES[stored["type"]])
     except msgspec.ValidationError as error:

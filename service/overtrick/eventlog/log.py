@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
 from overtrick.aliases import Json, Millis
 from overtrick.eventlog import chain, codec
+from overtrick.eventlog.boards import Boards
 from overtrick.eventlog.clock import Clock
-from overtrick.eventlog.shuffle import shuffled
+from overtrick.eventlog.shuffle import board_of_a_set, shuffled
 from overtrick.eventlog.times import format_time, parse_time
-from overtrick.rules.automatic import next_automatic_event
+from overtrick.rules import automatic, events
 from overtrick.rules.copying import Copyable
 from overtrick.rules.events import Event, GameCreated, HandDealt
 from overtrick.rules.game import Game
+
+_BESIDE_THE_PLAY = (events.ScoreAdjusted, events.PlayerChanged, events.TimeCalled)
 
 
 class Actor(StrEnum):
@@ -25,22 +28,54 @@ class Actor(StrEnum):
     REFEREE = "referee"
 
 
-class Log(Copyable):
-    def __init__(self, game_id: str, secret: bytes, created: GameCreated) -> None:
-        """Before its first event, `created`, has been written or replayed."""
-        self.game_id, self.secret, self.created = game_id, secret, created
-        self.game = Game(created.setup(), created.bots)
-        self.clock = Clock(created.clock, len(created.bots)) if created.clock else None
-        self.seq, self.hash, self.at = 0, chain.GENESIS, 0
-        self.created_at = 0
+class Recorded(NamedTuple):
+    """A stored event, decoded."""
+
+    seq: int
+    at: str
+    actor: Actor
+    event: Event
+    hash: str
+    excused_ms: Millis
 
     @classmethod
-    def replayed(cls, secret: bytes, stored: list[Json]) -> Self:
+    def of(cls, stored: Json) -> Self:
+        return cls(
+            seq=stored["seq"],
+            at=stored["at"],
+            actor=stored["actor"],
+            event=codec.decode(stored),
+            hash=stored["hash"],
+            excused_ms=stored.get("excused_ms", 0),
+        )
+
+
+class Log(Copyable):
+    def __init__(
+        self, game_id: str, secret: bytes, created: GameCreated, set_secret: bytes | None = None
+    ) -> None:
+        """Before its first event, `created`, has been written or replayed."""
+        self.game_id = game_id
+        self.secret = secret
+        self.set_secret = set_secret
+        self.created = created
+        self.game = Game(created.setup(), created.bots)
+        self.clock = Clock(created.clock, len(created.bots)) if created.clock else None
+        self.boards = Boards(created.deal_set.first_board) if created.deal_set else None
+        self.seq = 0
+        self.hash = chain.GENESIS
+        self.at = 0
+        self.created_at = 0
+        self.turn_began_at = 0
+        """When the seat to act got its turn, or its controller last changed, or play resumed."""
+
+    @classmethod
+    def replayed(cls, secret: bytes, stored: list[Json], set_secret: bytes | None = None) -> Self:
         """`stored` is the first event, then every event from any hand's deal (or the second) on."""
         created = codec.decode(stored[0])
         if not isinstance(created, GameCreated):
             raise ValueError("the log has lost its first event")
-        log = cls(stored[0]["game"], secret, created)
+        log = cls(stored[0]["game"], secret, created, set_secret)
         log.record(created, stored[0])
         log.replay(stored[1:])
         return log
@@ -54,7 +89,8 @@ class Log(Copyable):
         if stored["seq"] != self.seq + 1 and not isinstance(event, HandDealt):
             raise ValueError(f"event {self.seq + 1} is missing")
         self._fold(event, stored["actor"], parse_time(stored["at"]), stored.get("excused_ms", 0))
-        self.seq, self.hash = stored["seq"], bytes.fromhex(stored["hash"])
+        self.seq = stored["seq"]
+        self.hash = bytes.fromhex(stored["hash"])
 
     def write(self, event: Event, actor: Actor, at: Millis, excused: Millis = 0) -> Json:
         """`excused` is how long an outage has kept the seat to act waiting."""
@@ -78,19 +114,27 @@ class Log(Copyable):
     def write_all(self, event: Event, actor: Actor, at: Millis, excused: Millis = 0) -> list[Json]:
         """Writes the event, and all that the referee must do after it."""
         written = [self.write(event, actor, at, excused)]
-        while owed := self.owed():
-            written.append(self.write(owed, Actor.REFEREE, at))
+        while following := self.next_automatic_event():
+            written.append(self.write(following, Actor.REFEREE, at))
         return written
 
-    def owed(self) -> Event | None:
-        event = next_automatic_event(self.game, self._shuffle)
+    def next_automatic_event(self, shuffler: automatic.Shuffler | None = None) -> Event | None:
+        """`shuffler` is for a verifier that does not have the secret of the game's deal set."""
+        event = automatic.next_automatic_event(self.game, shuffler or self._shuffle)
         if self.clock and isinstance(event, HandDealt):
             clock = self.clock
             return replace(event, banks_ms=tuple(clock.banks), timeouts=tuple(clock.timeouts))
         return event
 
     def _shuffle(self, hand: int) -> list[str]:
-        return shuffled(self.game.rules.pack.cards, self.secret, hand, self.game.entropy)
+        rules = self.game.rules
+        link = self.created.deal_set
+        if link is None:
+            return shuffled(rules.pack.cards, self.secret, hand, self.game.entropy)
+        if self.set_secret is None:
+            raise LookupError("a board cannot be dealt without its set's secret")
+        board = link.first_board + hand - 1
+        return board_of_a_set(rules.pack.cards, self.set_secret, board, link.entropy, rules.players)
 
     def _fold(self, event: Event, actor: str, at: Millis, excused: Millis) -> None:
         self.at = at
@@ -98,5 +142,14 @@ class Log(Copyable):
             self.created_at = at
             return
         self.game.apply(event)
+        if self._begins_a_turn(event):
+            self.turn_began_at = at
         if self.clock:
             self.clock.follow(self.game, event, at, excused, actor == Actor.TIMEOUT)
+        if self.boards:
+            self.boards.follow(self.game, event, at, actor in (Actor.BOT, Actor.TIMEOUT))
+
+    def _begins_a_turn(self, event: Event) -> bool:
+        if isinstance(event, events.ControllerChanged | events.CardsSeen):
+            return event.seat == self.game.to_act
+        return not isinstance(event, _BESIDE_THE_PLAY)

@@ -14,11 +14,7 @@ from overtrick.rules import events
 
 BUNDLE_FORMAT = 1
 EMPTY_LEDGER = bytes(32)
-_MOVES = (
-    *(events.CardDrawn, events.BidMade, events.CardsPassed, events.CardPlayed),
-    *(events.TricksClaimed, events.HandThrownIn),
-)
-MOVE_TYPES = frozenset(kind.stored_as for kind in _MOVES)
+MOVE_TYPES = frozenset(kind.stored_as for kind in events.MOVES)
 _MOVERS = (Actor.SEAT, Actor.PLATFORM, Actor.BOT, Actor.TIMEOUT)
 
 Moves = Counter[tuple[int, str]]
@@ -33,8 +29,10 @@ def result_claims(log: Log, tenant: str) -> Json:
     """Those that every result has."""
     if log.game.result is None:
         raise ValueError("the game has not ended")
+    link = log.created.deal_set
     return {
         **encode(log.game.result),
+        **({"deal_set": encode(link.table())} if link else {}),
         "game": log.game_id,
         "tenant": tenant,
         "commitment": log.created.commitment,
@@ -68,16 +66,4 @@ class SignedGame(NamedTuple):
     position: int | None = None
     external_ref: str | None = None
     seatings: Sequence[Seating] = ()
-
-
-def bundle(signed: SignedGame, stored: list[Json]) -> Json:
-    return {
-        "format": BUNDLE_FORMAT,
-        "game": signed.game,
-        "secret": signed.secret.hex(),
-        "events": stored,
-        "jws": signed.jws,
-        "position": signed.position,
-        "external_ref": signed.external_ref,
-        "players": [each._asdict() for each in signed.seatings],
-    }
+    deal_set_secret: bytes | None = None

@@ -21,6 +21,13 @@ def shuffled(
     return cards
 
 
+def board_of_a_set(
+    deck: Sequence[str], secret: bytes, board: int, entropy: str | None, seats: int
+) -> list[str]:
+    """The public value takes the place of seat 0's entropy."""
+    return shuffled(deck, secret, board, [entropy, *[None] * (seats - 1)])
+
+
 def _stream(secret: bytes, hand: int, entropy: Sequence[str | None]) -> Iterator[int]:
     seats = b"".join(bytes.fromhex(digest) if digest else bytes(32) for digest in entropy)
     prefix = _LABEL + hand.to_bytes(4, "big") + seats

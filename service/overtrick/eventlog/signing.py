@@ -17,6 +17,9 @@ from overtrick.eventlog.chain import canonical
 ALGORITHM = "ES256"
 # What joserfc and cryptography raise on a damaged key or token.
 _DAMAGED = (JoseError, ValueError, TypeError, KeyError, AttributeError, RecursionError)
+_REGISTRY = jws.JWSRegistry(algorithms=[ALGORITHM])
+# A result with the most substitutes allowed has about 300,000 characters.
+_REGISTRY.max_payload_length = 2**20
 
 
 class BadKeys(Exception):
@@ -43,10 +46,10 @@ def public_keys(jwks: Any) -> dict[str, ECKey]:
 
 def verified_claims(token: str, keys: dict[str, ECKey]) -> Json:
     try:
-        key = keys.get(jws.extract_compact(token.encode()).headers()["kid"])
+        key = keys.get(jws.extract_compact(token.encode(), registry=_REGISTRY).headers()["kid"])
         if key is None:
             raise BadSignature("it is signed with a key that is not among the given keys")
-        jws.deserialize_compact(token, key, algorithms=[ALGORITHM])
+        jws.deserialize_compact(token, key, registry=_REGISTRY)
     except _DAMAGED:
         raise BadSignature("its signature does not verify") from None
     return unverified_claims(token)
@@ -54,7 +57,7 @@ def verified_claims(token: str, keys: dict[str, ECKey]) -> Json:
 
 def unverified_claims(token: str) -> Json:
     try:
-        claims = json.loads(jws.extract_compact(token.encode()).payload)
+        claims = json.loads(jws.extract_compact(token.encode(), registry=_REGISTRY).payload)
     except _DAMAGED:
         claims = None
     if not isinstance(claims, dict):
@@ -86,7 +89,8 @@ class KeyFile:
 
     def prepare(self) -> str:
         """Adds the key that `rotate` will turn to, and gives its id."""
-        new, (current, *_) = self._next_key(), self._keys
+        new = self._next_key()
+        (current, *_) = self._keys
         retired = [key for key in self.jwks()["keys"][1:] if key["kid"] != new["kid"]]
         _write(self.path, [current.as_dict(private=True), new, *retired], replace=True)
         return str(new["kid"])
@@ -124,7 +128,8 @@ class KeyFile:
                 return
             cause = "it is not JSON" if isinstance(error, ValueError) else str(error)
             raise BadKeys(getattr(error, "strerror", None) or cause) from None
-        self._keys, self._stamp = keys, (stat.st_ino, stat.st_mtime_ns)
+        self._keys = keys
+        self._stamp = (stat.st_ino, stat.st_mtime_ns)
 
 
 def _new_key() -> Json:

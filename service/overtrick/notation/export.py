@@ -17,7 +17,9 @@ def history_of(stored: Iterable[Json], seatings: Sequence[Seating] = ()) -> Hist
     created = codec.decode(next(later))
     assert isinstance(created, events.GameCreated)
     setup = created.setup()
-    history = History(setup.variant, setup.rules, setup.scores, setup.bags, [], sets=setup.sets)
+    history = History(setup.variant, setup.rules, setup.scores, setup.bags, hands=[])
+    history.sets = setup.sets
+    history.sets_in_a_row = setup.sets_in_a_row
     seats = setup.rules.players
     at_the_end = players_at(seatings, seats)
     history.players = at_the_end if any(each.player for each in seatings) else None
@@ -33,7 +35,8 @@ def history_of(stored: Iterable[Json], seatings: Sequence[Seating] = ()) -> Hist
         elif isinstance(event, events.GameEnded):
             history.result = event
         elif history.hands:
-            hand, seat = history.hands[-1], each["data"].get("seat")
+            hand = history.hands[-1]
+            seat = each["data"].get("seat")
             _record(hand, event, setup.rules.first_lead == "two_of_clubs")
             if isinstance(event, events.BidMade | events.CardPlayed):
                 hand.moves.append((each["seq"], each["actor"]))
@@ -49,7 +52,8 @@ def _record(hand: HandRecord, event: events.Event, name_leader: bool) -> None:
                 hand.leader = seat
             hand.plays.append(card)
         case events.BidMade(seat, tricks, blind):
-            hand.bids[seat], hand.blind[seat] = tricks, blind
+            hand.bids[seat] = tricks
+            hand.blind[seat] = blind
         case events.CardDrawn(seat, keep, card) if hand.cards:
             hand.draws.append(keep)
             hand.cards[seat] = names(bits([*hand.cards[seat], card]))

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any, NamedTuple
 
+from overtrick.answers.verdicts import Part
 from overtrick.rules.events import GameEnded, ScoreAdjusted
 from overtrick.rules.options import Rules
+from overtrick.rules.scoring import Nil
 
 Path = tuple[str | int, ...]
 """Where a value is in the JSON form: ("hands", 0, "plays", 7)."""
@@ -15,9 +16,11 @@ Path = tuple[str | int, ...]
 class Unreadable(Exception):
     """The input is broken or ambiguous, which is not the same as recording an illegal game."""
 
-    def __init__(self, line: int | None, cause: str) -> None:
-        super().__init__(line, cause)
-        self.line, self.cause = line, cause
+    def __init__(self, line: int | None, cause: str, worksheet: str | None = None) -> None:
+        super().__init__(line, cause, worksheet)
+        self.line = line
+        self.cause = cause
+        self.worksheet = worksheet
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.cause}" if self.line else self.cause
@@ -30,19 +33,6 @@ def quote(value: Any) -> str:
     if not isinstance(value, str):
         return "null" if value is None else str(value).lower()[:40]
     return repr(value if len(value) <= 40 else f"{value[:40]}...")
-
-
-class Part(StrEnum):
-    """Of a record, that a verdict may have to leave unchecked."""
-
-    DEAL = "deal"
-    BIDS = "bids"
-    PASSES = "passes"
-    LEADS = "leads"
-    PLAY = "play"
-    SCORE = "score"
-    SIGNATURE = "signature"
-    PLAYERS = "players"
 
 
 EVERYTHING = (Part.DEAL, Part.BIDS, Part.PASSES, Part.LEADS, Part.PLAY, Part.SCORE)
@@ -58,6 +48,14 @@ class Supplied(NamedTuple):
 
 
 NOTHING_SUPPLIED = Supplied()
+
+
+class Figure(NamedTuple):
+    """A number on a score sheet, beside the right one. Both are None if it is impossible."""
+
+    name: str
+    written: int | None
+    right: int | None
 
 
 @dataclass(slots=True)
@@ -85,6 +83,14 @@ class HandRecord:
     """The seats for which a bot or a timeout made a move."""
     moves: list[tuple[int, str]] = field(default_factory=list, compare=False)
     """From a log: the seq and actor of each bid and then each play."""
+    is_by_seat: bool = field(default=False, compare=False)
+    """Whether the record gave each card's seat, from which the order of `plays` was worked out."""
+    is_dealer_known: bool = field(default=True, compare=False)
+    """If not, `dealer` is a guess, and so is the order of the bids."""
+    nils: list[Nil] = field(default_factory=list)
+    """Those within bids by side."""
+    figures: list[Figure] = field(default_factory=list)
+    """A sheet's numbers, other than the bids, tricks and totals."""
 
 
 @dataclass(slots=True)
@@ -97,12 +103,20 @@ class History:
     first_hand: int = 1
     result: GameEnded | None = None
     sets: tuple[int, ...] = ()
+    sets_in_a_row: tuple[int, ...] = ()
     players: Players | None = None
+    side_names: Players | None = None
     notes: list[str] = field(default_factory=list)
     unchecked: dict[Part, str] = field(default_factory=dict)
     """What cannot be judged, each with the reason."""
     other_readings: list[tuple[str, "History"]] = field(default_factory=list)
     """What the record may also mean, and why. Only what holds in every reading is reported."""
+    excuses: list[tuple[str, "History"]] = field(default_factory=list)
+    """Less likely readings, which count only if they make more of the play legal."""
+    partly_checked: dict[Part, str] = field(default_factory=dict)
+    """What is named as unchecked, though the findings in it are certain."""
+    is_excerpt: bool = False
+    """Whether the totals before it are not known, so that it cannot end a game."""
 
     def leave_unchecked(self, why: str, *parts: Part) -> None:
         for part in parts:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
-from charset_normalizer import from_bytes
+import chardet
 
 from overtrick.notation.history import Unreadable
 
@@ -16,7 +16,9 @@ MAX_VERIFIED = 2**30
 """The same for `verify`, since a bundle may be indented, and those of format 1 had no bound."""
 MAX_LINE = 2000
 """Characters in a line of the text form, or in any other run of typed words."""
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+MAX_WORKBOOK_BYTES = 32 * 2**20
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_BYTES = 2**20
 
 Line = tuple[int, str]
@@ -34,15 +36,19 @@ def read_lines(source: BinaryIO, most: int = MAX_CHARACTERS) -> Iterator[Line | 
         if stream.peek()[:2] == b"\x1f\x8b":
             unzipped = cast(io.RawIOBase, gzip.GzipFile(fileobj=stream))
             stream = io.BufferedReader(unzipped, _SAMPLE_BYTES)
-        sample = stream.peek()
-        while len(sample) > _SAMPLE_BYTES - 100 and sample[-1] > 127:
-            sample = sample[:-4]  # Not in the middle of a character.
-        # Cards and JSON are not prose, so how odd a reading looks only settles a tie.
-        readings = from_bytes(
-            sample, cp_isolation=_ENCODINGS, threshold=10.0, preemptive_behaviour=False
+        if stream.peek().startswith(_WORKBOOK_MARKS):
+            yield NotText(stream.read(MAX_WORKBOOK_BYTES + 1))
+            return
+        detected = chardet.detect(
+            stream.peek(),
+            include_encodings=_ENCODINGS,
+            max_bytes=_SAMPLE_BYTES,
+            no_match_encoding="utf-8",
+            empty_input_encoding="utf-8",
         )
-        best = min(readings, key=lambda r: ("\0" in str(r), r.encoding != "utf_8", r), default=None)
-        text = io.TextIOWrapper(stream, best.encoding if best else "utf-8", "replace")
+        # Only the start was seen, and a file that starts in ASCII may go on in UTF-8.
+        encoding = "utf-8" if detected["encoding"] in (None, "ascii") else detected["encoding"]
+        text = io.TextIOWrapper(stream, encoding, "replace")
         while line := text.readline(most + 1):
             number += 1
             if len(line) <= most:
@@ -60,3 +66,11 @@ def read_lines(source: BinaryIO, most: int = MAX_CHARACTERS) -> Iterator[Line | 
 
 class TooLarge(Unreadable):
     pass
+
+
+class NotText(Unreadable):
+    """For a reader of workbooks to take up."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(None, "it is a zip file or a workbook, and not text")
+        self.content = content

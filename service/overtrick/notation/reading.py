@@ -4,43 +4,59 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
 from overtrick.aliases import Json
-from overtrick.notation import csv_form, json_form, ptn, ptn_tags, text_form
-from overtrick.notation.document import read_document
 from overtrick.notation.history import NOTHING_SUPPLIED, History, Supplied, Unreadable
-from overtrick.notation.lines import MAX_CHARACTERS, MAX_LINE, Line, read_lines, too_long
+from overtrick.notation.json import syntax as json_syntax
+from overtrick.notation.json.reader import read_document
+from overtrick.notation.lines import MAX_CHARACTERS, MAX_LINE, Line, NotText, read_lines, too_long
+from overtrick.notation.ptn import reader as ptn_reader
+from overtrick.notation.ptn import tags as ptn_tags
+from overtrick.notation.sheet import grid, headings, tables, workbook
+from overtrick.notation.sheet.reader import read_sheet
+from overtrick.notation.text import reader as text_reader
 
 MAX_LINES = 1_000_000
 """In one history or bundle. An indented bundle of 500 hands has about 600,000."""
+NO_HISTORY = "there is no hand history here"
+_NO_HISTORY = (
+    f"{NO_HISTORY}, in JSON, text or PTN, and no score sheet under a heading such as: "
+    f"{headings.EXAMPLE}"
+)
 _TITLE_LINES = 1000
 
 
 class Form(Enum):
     JSON = auto()
     PTN = auto()
-    CSV = auto()
+    SHEET = auto()
     TEXT = auto()
 
 
 class Piece(NamedTuple):
-    """One history's text. Cheap to cut out and to send to another process."""
+    """One history's text or table. Cheap to cut out and to send to another process."""
 
     form: Form
     line: int
-    text: str
+    text: str = ""
     most: int = MAX_CHARACTERS
+    table: tables.Table | None = None
+    worksheet: str | None = None
+
+    @property
+    def size(self) -> int:
+        """In characters, roughly."""
+        return 200 * len(self.table.rows) if self.table else len(self.text)
 
 
 _CUTTERS: dict[Form, Callable[[Iterable[Line]], Iterator[Line | None]]] = {
     Form.PTN: ptn_tags.records,
-    Form.CSV: csv_form.sheets,
-    Form.TEXT: text_form.histories,
+    Form.TEXT: text_reader.histories,
 }
 """Each gives the lines of a history, and then None."""
-_READERS = {Form.PTN: ptn.read_ptn, Form.CSV: csv_form.read_csv, Form.TEXT: text_form.read_text}
+_READERS = {Form.PTN: ptn_reader.read_ptn, Form.TEXT: text_reader.read_text}
 
 
 def pieces(
@@ -56,15 +72,18 @@ def pieces(
             else:
                 yield line
 
-    form, rest = _recognise(good_lines())
+    cut = _recognise(good_lines(), most)
+    if faults and isinstance(faults[0], NotText):
+        cut = _in_workbook(faults[0].content)
+        faults.clear()
     found = False
-    for piece in _cut(form, rest, most) if form else ():
+    for piece in cut:
         while faults and (faults[0].line or 0) < (piece.line or 0):
             yield faults.popleft()
         found = True
         yield piece
     if not found and not faults:
-        yield Unreadable(1, "there is no hand history here, in JSON, text, CSV or PTN")
+        yield Unreadable(1, _NO_HISTORY)
     yield from faults
 
 
@@ -72,29 +91,60 @@ def read_pieces(source: BinaryIO, most: int = MAX_CHARACTERS) -> Iterator[Piece 
     return pieces(read_lines(source, most), most)
 
 
-def _recognise(lines: Iterator[Line]) -> tuple[Form | None, Iterable[Line]]:
+def _recognise(lines: Iterator[Line], most: int) -> Iterable[Piece | Unreadable]:
     above: deque[Line] = deque(maxlen=_TITLE_LINES)
-    for number, line in lines:
+    is_text = False
+    for seen, (number, line) in enumerate(lines, 1):
         opening = line.strip()[: MAX_LINE + 1]
-        if json_form.starts(opening):
-            return Form.JSON, chain([(number, line)], lines)
+        if json_syntax.starts(opening):
+            return _documents(chain([(number, line)], lines), most)
         if ptn_tags.starts(opening):
-            return Form.PTN, chain([(number, line)], lines)
-        above.append((number, line[: csv_form.LONGEST_ROW + 1]))
-        if csv_form.starts(line):
-            return Form.CSV, chain(above, lines)
-        if text_form.starts(opening):
-            return Form.TEXT, chain(above, lines)
-    return Form.TEXT if any(text_form.has_variant(line) for _, line in above) else None, above
+            return _cut(Form.PTN, chain([(number, line)], lines), most)
+        above.append((number, line[: grid.LONGEST_ROW + 1]))
+        separator = tables.separator_of_header(line)
+        if not separator and seen == _TITLE_LINES:
+            separator = tables.separator_in(above)
+        if separator:
+            return _sheets(tables.rows_in(chain(above, lines), separator))
+        if is_text := text_reader.starts(opening):
+            break
+    # A header on two lines, or in columns of spaces, shows only with the rows around it.
+    ahead = list(islice(lines, 20))
+    if separator := tables.separator_in([*above, *ahead], begun_by=above[-1][0] if above else 0):
+        return _sheets(tables.rows_in(chain(above, ahead, lines), separator))
+    if is_text or any(text_reader.has_variant(line) for _, line in above):
+        return _cut(Form.TEXT, chain(above, ahead, lines), most)
+    return ()
+
+
+def _sheets(rows: Iterable[grid.Row], worksheet: str | None = None) -> Iterator[Piece]:
+    for table in tables.tables_in(rows):
+        yield Piece(Form.SHEET, table.line, table=table, worksheet=worksheet)
+
+
+def _in_workbook(content: bytes) -> Iterator[Piece | Unreadable]:
+    try:
+        worksheets = workbook.worksheets(content)
+    except Unreadable as fault:
+        yield fault
+        return
+    for title, rows in worksheets:
+        games = list(_sheets(rows, title))
+        yield from games
+        # A worksheet of words alone, such as the club's rules, has nothing to check.
+        if not games and any(grid.is_figure(cell) for row in rows for cell in row.cells):
+            yield Unreadable(rows[0].line, _NO_HISTORY, title)
+
+
+def _documents(lines: Iterable[Line], most: int) -> Iterator[Piece | Unreadable]:
+    for found in json_syntax.documents(lines, most):
+        yield found if isinstance(found, Unreadable) else Piece(Form.JSON, *found, most)
 
 
 def _cut(form: Form, lines: Iterable[Line], most: int) -> Iterator[Piece | Unreadable]:
-    if form is Form.JSON:
-        for found in json_form.documents(lines, most):
-            yield found if isinstance(found, Unreadable) else Piece(form, *found, most)
-        return
     held: list[str] = []
-    first = size = 0
+    first = 0
+    size = 0
     for item in _CUTTERS[form](lines):
         if item is None:
             if size > most:
@@ -103,18 +153,23 @@ def _cut(form: Form, lines: Iterable[Line], most: int) -> Iterator[Piece | Unrea
                 yield Unreadable(first, f"one history or bundle may have {MAX_LINES:,} lines")
             elif held:
                 yield Piece(form, first, "\n".join(held))
-            held, first, size = [], 0, 0
+            held = []
+            first = 0
+            size = 0
         elif first or item[1].strip():
-            first, size = first or item[0], size + len(item[1])
+            first = first or item[0]
+            size += len(item[1])
             if size <= most and len(held) <= MAX_LINES:
                 held.append(item[1])
 
 
 def read_piece(piece: Piece, supplied: Supplied = NOTHING_SUPPLIED) -> History | Json:
     """A history, or a bundle as it stands. Raises `Unreadable`."""
+    if piece.table:
+        return read_sheet(piece.table, supplied)
     if piece.form is not Form.JSON:
         return _READERS[piece.form](piece.text, piece.line, supplied)
-    document = json_form.parse(piece.text, piece.line, piece.most)
+    document = json_syntax.parse(piece.text, piece.line, piece.most)
     if isinstance(document, dict) and "events" in document and "hands" not in document:
         return document
-    return read_document(document, partial(json_form.line_of, piece.text, piece.line), supplied)
+    return read_document(document, partial(json_syntax.line_of, piece.text, piece.line), supplied)

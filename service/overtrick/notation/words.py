@@ -34,7 +34,8 @@ _BLIND = re.compile(r"blind[\s_-]*(nil|[0-9]{1,2}\b)", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s,;|/]+")
 _NUMBER = re.compile(r"([+-]?[0-9]{1,9})(\.0+)?")
 _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
-_YES, _NO = ("true", "yes", "on", "keep"), ("false", "no", "off", "discard")
+_YES = ("true", "yes", "on", "keep")
+_NO = ("false", "no", "off", "discard")
 
 
 def split(text: str) -> list[str]:
@@ -99,11 +100,11 @@ def bid(word: Any) -> tuple[int | None, bool]:
         spelling = word.strip().lower()
         if spelling in ("-", "?"):
             return None, False
-        if spelling == "bn":
+        if spelling in ("bn", "bnil", "b nil", "blind nello", "blind n"):
             return 0, True
         if blind := _BLIND.fullmatch(spelling):
             return 0 if blind[1] == "nil" else int(blind[1]), True
-        if spelling == "nil":
+        if spelling in ("nil", "n", "nill", "nello"):
             return 0, False
     try:
         if (tricks := number(word)) >= 0:
@@ -154,7 +155,10 @@ def bid_words(rules: Rules, hand: HandRecord) -> list[str]:
         is_nil = len(hand.bids) == rules.players and rules.is_nil(tricks)
         return "-" if tricks is None else "blind-" * blind + ("nil" if is_nil else str(tricks))
 
-    return list(map(word, hand.bids, hand.blind))
+    said = list(map(word, hand.bids, hand.blind))
+    for nil in hand.nils:
+        said[rules.side_of(nil.seat)] += "+blind-nil" if nil.is_blind else "+nil"
+    return said
 
 
 def rule_words(variant: str, rules: Rules) -> Iterator[str]:

@@ -1,8 +1,8 @@
-// Sends histories and bundles to POST /v1/audits, and shows each finding at its trick.
+// Sends histories and bundles to POST /v1/audits/all, and shows each finding at its trick.
 
 import { button, field, form, h, panel, select, show } from "./dom.js";
 import { adjustmentRow, charts, scoreSheet, standings, thrownInRow } from "./sheet.js";
-import { card, cardTable } from "./table.js";
+import { card, cardTable, trumpMark } from "./table.js";
 import { bidName, problemText, resultText, title, withNames } from "./words.js";
 
 const CHECKED = {
@@ -25,10 +25,13 @@ export async function auditScreen({ main, api }) {
     outcomes.focus();
     for (const [index, file] of files.entries()) {
       try {
-        const verdict = await api.upload("audits", await file.arrayBuffer(), { variant: variant.value, rule: rule.value.trim() });
-        show(places[index], verdictView(verdict, file.name, files.length === 1));
+        const { games } = await api.audit(await file.arrayBuffer(), { variant: variant.value, rule: rule.value.trim() });
+        show(places[index], games.length > 1 && tally(games, file.name), games.map(({ line, worksheet, verdict, error }, number) => {
+          const place = [file.name, worksheet, games.length > 1 && `game ${number + 1}`, line && (games.length > 1 || error) && `line ${line}`].filter(Boolean).join(", ");
+          return verdict ? verdictView(verdict, place, files.length === 1 && games.length === 1) : notChecked(place, error);
+        }));
       } catch (error) {
-        show(places[index], h("section", { class: "banner bad" }, h("h2", {}, "Not checked"), h("p", {}, `${file.name}: ${problemText(error)}`)));
+        show(places[index], notChecked(file.name, problemText(error)));
       }
     }
   }
@@ -46,13 +49,22 @@ export async function auditScreen({ main, api }) {
   show(main, h("h1", {}, "Audit a game"),
     h("section", { class: "panel drop", ondrop, ondragover: (event) => event.preventDefault() },
       field("Drop hand histories, score sheets or bundles here, or choose them",
-        h("input", { type: "file", multiple: true, onchange }), "JSON, text, CSV or PTN, gzipped or not. Nothing is stored."),
+        h("input", { type: "file", multiple: true, onchange }), "JSON, text, CSV, Excel or PTN, gzipped or not, with one game or many. Nothing is stored."),
       h("details", {}, h("summary", {}, "Or paste one"), form({ oninput: clear }, ({ text }) => check([new File([text], "Pasted text")]),
         field("Hand history", h("textarea", { name: "text", rows: 8, required: true, spellcheck: "false" })),
         h("button", { class: "primary" }, "Check"))),
       h("details", {}, h("summary", {}, "Rules that the file does not state"),
         h("div", { class: "fields", oninput: clear }, field("Variant", variant), field("Options", rule)))),
     outcomes);
+}
+
+const notChecked = (place, why) => h("section", { class: "banner bad" }, h("h2", {}, "Not checked"), h("p", {}, `${place}: ${why}`));
+
+function tally(games, name) {
+  const tones = games.map(({ verdict }) => (verdict ? headline(verdict)[0] : "unread"));
+  const counts = [[["bad"], "not valid"], [["unread"], "unreadable"], [["doubt"], "partly unchecked"], [["good", "plain"], "with no finding"]]
+    .map(([kinds, text]) => [tones.filter((tone) => kinds.includes(tone)).length, text]).filter(([count]) => count);
+  return h("p", { class: "tally" }, h("b", {}, `${name} has ${games.length} games: `), `${counts.map((count) => count.join(" ")).join(", ")}.`);
 }
 
 function headline({ findings, checked, unchecked }) {
@@ -64,10 +76,12 @@ function headline({ findings, checked, unchecked }) {
 
 function verdictView(verdict, name, isOpen) {
   const { findings, hands } = verdict;
-  const names = verdict.players ?? [];
-  const sides = verdict.sides.map((seats) => seats.map((seat) => names[seat] ?? `Seat ${seat}`).join(" & "));
+  const names = verdict.names ?? [];
+  const teamsOf = (named) => verdict.sides.map((seats, side) => verdict.side_names?.[side] ?? seats.map((seat) => named[seat] ?? `Seat ${seat}`).join(" & "));
+  const namesIn = (hand) => hand?.names ?? names;
+  const sides = teamsOf(names.map((_, seat) => [...new Set([...hands.map(namesIn), names].map((each) => each[seat] ?? `Seat ${seat}`))].join(", then ")));
   const rows = hands.flatMap((hand) =>
-    [...hand.adjustments.map((each) => adjustmentRow(hand.hand, each)), ...(hand.sides ? [hand] : hand.thrown_in ? [thrownInRow(hand.hand)] : [])]);
+    [...hand.adjustments.map((each) => adjustmentRow(hand.hand, each)), ...(hand.sides ? [{ ...hand, names: namesIn(hand), teams: teamsOf(namesIn(hand)) }] : hand.thrown_in ? [thrownInRow(hand.hand)] : [])]);
   const wrongHands = findings.filter(({ code }) => code === "wrong-score").map(({ hand }) => hand);
   const shown = h("div");
   const showHand = (hand, trick) => show(shown, handView(verdict, hand, trick, showHand));
@@ -76,24 +90,33 @@ function verdictView(verdict, name, isOpen) {
     const hand = hands.find((each) => each.hand === finding.hand);
     const label = place.map((part) => part.join(" ")).join(", ") || "Game";
     const jump = () => {
+      fill();
       details.open = true;
       showHand(hand, finding.trick).scrollIntoView();
     };
-    return h("li", {}, hand ? button(label, jump) : h("b", {}, label), h("span", {}, withNames(finding.detail, names)), h("code", {}, finding.code));
+    return h("li", {}, hand ? button(label, jump) : h("b", {}, label), h("span", {}, withNames(finding.detail, namesIn(hand))), h("code", {}, finding.code));
   };
   const first = findings.find((finding) => hands.some((hand) => hand.hand === finding.hand));
-  if (hands.length) showHand(hands.find((hand) => hand.hand === first?.hand) ?? hands[0], first?.trick);
   const totals = verdict.totals.map((score, side) => ({ score, about: `bags ${verdict.bags[side]}` }));
-  const details = h("details", { open: isOpen }, h("summary", {}, "The hands and the score"), shown,
-    totals.length > 0 && h("div", { class: "columns" },
-      panel("Score sheet, as it should be", scoreSheet(rows, sides, names, wrongHands)),
-      panel("Totals and bags", standings(sides, totals), charts(hands.filter((hand) => hand.sides), sides))));
+  // Only when it is opened, since a file may hold a thousand games.
+  const fill = () => {
+    if (shown.parentNode) return;
+    showHand(hands.find((hand) => hand.hand === first?.hand) ?? hands[0], first?.trick);
+    details.append(h("div", {}, shown, totals.length > 0 && h("div", { class: "columns" },
+      panel("Score sheet, as it should be", scoreSheet(rows, sides, wrongHands)),
+      panel("Totals and bags", standings(sides, totals), charts(hands.filter((hand) => hand.sides), sides)))));
+  };
+  const details = h("details", { open: isOpen, ontoggle: fill }, h("summary", {}, "The hands and the score"));
+  if (isOpen && hands.length) fill();
   const [tone, heading, meaning] = headline(verdict);
   return [
     h("section", { class: `banner ${tone}` }, h("h2", {}, heading),
       h("p", {}, name, verdict.valid && verdict.result && ` · ${resultText(verdict.result, sides, [0, 1, 2, 3].map((n) => names[n] ?? `seat ${n}`))}`),
+      (names.some(Boolean) || verdict.side_names) && h("p", {}, sides.join(" against ")),
       meaning && h("p", {}, meaning),
       h("ul", { class: "findings" }, findings.map(findingItem)),
+      verdict.conditions.length > 0 && h("div", { class: "warning conditions" }, h("b", {}, "Conditions, which set this game apart from a plain one"),
+        h("ul", {}, verdict.conditions.map((condition) => h("li", {}, condition)))),
       verdict.notes.map((note) => h("p", {}, `Note: ${note}`))),
     hands.length > 0 && details,
   ];
@@ -112,23 +135,24 @@ function handView(verdict, hand, trickNumber, showHand) {
   const tricks = tricksOf(hand, findings);
   const faultsIn = (trick) => findings.filter((finding) => finding.trick === trick.trick);
   const faultyCards = (trick) => trick.plays.filter(({ seat }) => faultsIn(trick).some((f) => (f.play ?? f).seat === seat)).map((play) => play.card);
-  const note = (finding) => h("p", { class: "fault-note" }, finding.detail);
+  const names = hand.names ?? verdict.names ?? [];
+  const note = (finding) => h("p", { class: "fault-note" }, withNames(finding.detail, names));
   const current = tricks[(trickNumber ?? 1) - 1] ?? tricks.at(-1);
   const upTo = tricks.slice(0, current?.trick ?? 0);
   const gone = upTo.flatMap((trick) => trick.plays);
   const isBySeat = hand.bids.length === hand.held.length;
   const rules = isBySeat ? verdict.rules : { bid_by: "side" };
   const view = {
-    dealer: hand.dealer, trick: [], last_trick: current, rules,
+    dealer: hand.dealer, trick: [], last_trick: current, rules, trumps: verdict.trumps,
     seats: hand.held.map((cards, seat) => ({
-      seat, player: verdict.players?.[seat], side: verdict.sides.findIndex((seats) => seats.includes(seat)),
+      seat, player: names[seat], side: verdict.sides.findIndex((seats) => seats.includes(seat)),
       bid: isBySeat ? hand.bids[seat] : null, blind: hand.blind[seat], tricks: upTo.filter((trick) => trick.winner === seat).length,
       cards: cards.filter((name) => !gone.some((play) => play.seat === seat && play.card === name)),
     })),
   };
   const trickItem = (trick) => h("li", {},
-    button([h("span", {}, `Trick ${trick.trick}`, h("small", {}, `${verdict.players?.[trick.leader] ?? `Seat ${trick.leader}`} leads`)),
-      trick.plays.map((play) => card(play.card, [play.seat === trick.winner && "winner", faultyCards(trick).includes(play.card) && "fault"]))],
+    button([h("span", {}, `Trick ${trick.trick}`, h("small", {}, `${names[trick.leader] ?? `Seat ${trick.leader}`} leads`)),
+      trick.plays.map((play) => card(play.card, [trumpMark(verdict, play.card), play.seat === trick.winner && "winner", faultyCards(trick).includes(play.card) && "fault"]))],
     () => showHand(hand, trick.trick).querySelector(".tricks [aria-current]").focus(), { "aria-current": trick === current && "step" }),
     faultsIn(trick).map(note));
   const bids = hand.bids.map((bid, seat) => (bid === null ? "none" : bidName(bid, hand.blind[seat], rules)));

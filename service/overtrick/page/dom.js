@@ -48,7 +48,12 @@ export function form(attributes, onvalues, ...children) {
     event.preventDefault();
     return submit(Object.fromEntries(new FormData(event.target)));
   };
-  return h("form", { ...attributes, onsubmit }, children);
+  const made = h("form", { ...attributes, onsubmit }, children);
+  // A browser cannot point at a wrong field that is folded away.
+  made.addEventListener("invalid", ({ target }) => {
+    for (const details of made.querySelectorAll("details")) details.open ||= details.contains(target);
+  }, { capture: true });
+  return made;
 }
 
 /** Wraps an action so that it is ignored while it is still running. */
@@ -83,8 +88,8 @@ export const showConnected = (isConnected) => {
   if (isConnected && document.querySelector("#alert").textContent.includes("cannot be reached")) alertWith("");
 };
 
-export function alertWith(text) {
-  document.querySelector("#alert").textContent = text;
+export function alertWith(...content) {
+  show(document.querySelector("#alert"), content);
 }
 
 /** Wraps an action so that its failure is shown, unless the screen has been left. */

@@ -1,6 +1,7 @@
 // Finding a game to replay.
 
 import { button, field, form, h, oneAtATime, panel, select, show, table } from "./dom.js";
+import { isInOpenSet } from "./replay-views.js";
 import { seatName, title } from "./words.js";
 
 const STATUSES = [["", "Any"], ...["waiting", "active", "paused", "ended"].map((status) => [status, title(status)])];
@@ -13,7 +14,7 @@ export const badge = (game) =>
 export async function gamesScreen({ main, api, query, signal }) {
   const filters = Object.fromEntries(["player", "external_ref", "status"].map((name) => [name, query.get(name) ?? ""]));
   const { shown = PAGE, scrolled = 0 } = history.state ?? {};
-  const games = [];
+  const [games, isOpen] = [[], new Map()];
   const list = h("div");
 
   const more = oneAtATime(async (after, limit = PAGE) => {
@@ -22,8 +23,11 @@ export async function gamesScreen({ main, api, query, signal }) {
     // A reference may look like an id too, so this is only tried when nothing has it.
     const id = !games.length && `${filters.external_ref} ${filters.player}`.match(GAME_ID)?.[0];
     if (id) games.push(...(await api.get(`games/${id}`).then((game) => [game], (error) => (error.status === 404 ? [] : Promise.reject(error)))));
+    for (const game of games) {
+      if (game.deal_set && !isOpen.has(game.deal_set.id)) isOpen.set(game.deal_set.id, await isInOpenSet(api.client, game));
+    }
     show(list,
-      games.length ? table(["Game", "Players", "Score", "Status", "Last event"], games.map(row)) : h("p", { class: "muted" }, "No game matches."),
+      games.length ? table(["Game", "Players", "Score", "Status", "Last event"], games.map((game) => row(game, isOpen.get(game.deal_set?.id)))) : h("p", { class: "muted" }, "No game matches."),
       page.unreadable && h("p", { class: "fault-note" }, `The server cannot read these games: ${page.unreadable.join(", ")}`),
       page.next && button("Show more", () => more(page.next)));
   });
@@ -45,10 +49,10 @@ export async function gamesScreen({ main, api, query, signal }) {
   main.addEventListener("click", () => history.replaceState({ shown: Math.max(PAGE, games.length), scrolled: scrollY }, ""), { signal });
 }
 
-const row = (game) => [
+const row = (game, isSecret) => [
   [h("a", { href: `#/games/${game.id}` }, game.external_ref ?? game.id), h("small", {}, title(game.variant))],
   game.seats.map(seatName).join(", "),
-  h("span", { class: "figures" }, game.sides.map((side) => side.score).join(" / ")),
+  isSecret ? h("small", {}, "Hidden until its event is closed") : h("span", { class: "figures" }, game.sides.map((side) => side.score).join(" / ")),
   [badge(game), h("small", {}, game.result ? title(game.result.reason) : h("a", { href: `#/play/${game.id}` }, "Open the table"))],
   new Date(game.updated_at).toLocaleString(),
 ];

@@ -1,8 +1,10 @@
 // Signs in, and chooses the screen from the URL's fragment.
 
-import { Problem, connect } from "./api.js";
+import { Problem, Unreachable, connect } from "./api.js";
 import { auditScreen } from "./audit.js";
 import { alertWith, button, field, form, h, panel, reporting, show, showConnected } from "./dom.js";
+import { duplicateEventScreen } from "./duplicate-event.js";
+import { duplicateListScreen } from "./duplicate-list.js";
 import { gamesScreen } from "./games.js";
 import { gamesInProgress } from "./in-progress.js";
 import * as memory from "./memory.js";
@@ -19,8 +21,23 @@ let leaving = new AbortController();
 async function accept(credential) {
   const me = await connect(credential, leaving.signal).get("me");
   if (me.kind === "key") return memory.keepKey(credential);
-  memory.keepSeat(me.game, me.seat, credential);
+  const held = memory.seatIn(me.game);
+  const isSeated = held?.token && held.seat !== null && held.seat !== me.seat &&
+    await connect(held.token, leaving.signal).get("me").catch((error) => (error.status === 401 ? null : Promise.reject(error)));
+  const isOwnInvitation = held?.seat !== me.seat && memory.invitation(me.game, me.seat);
+  if (isSeated || isOwnInvitation) offerOtherSeat(me, credential, isSeated);
+  else memory.keepSeat(me.game, me.seat, credential);
   if (!location.hash.includes(me.game)) history.replaceState(null, "", `#/play/${me.game}`);
+}
+
+/** A host who tries a friend's link must not lose its own seat, or see the friend's cards by accident. */
+function offerOtherSeat({ game, seat }, token, isSeated) {
+  const take = () => {
+    memory.keepSeat(game, seat, token);
+    route();
+  };
+  alertWith(`That invitation is for someone else${isSeated ? ", so you have kept your own seat" : ", and would show you their cards"}. `,
+    button(seat === null ? "Watch in this tab" : `Play seat ${seat} in this tab`, take));
 }
 
 async function route() {
@@ -43,7 +60,7 @@ async function route() {
       alertWith(problemText(error));
       return signIn(signal);
     }
-    if (error.status === 0) addEventListener("online", route, { signal });
+    if (error instanceof Unreachable) addEventListener("online", route, { signal });
     show(main, h("section", { class: "banner bad narrow" }, h("h2", {}, "This cannot be shown"),
       h("p", { role: "alert" }, problemText(error)), button("Try again", route)));
   }
@@ -55,11 +72,14 @@ async function showScreen(signal) {
   const id = game && encodeURIComponent(game);
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   document.body.className = name === "play" && id ? "at-table" : "";
-  const [key, token] = [memory.key(), id && memory.seatIn(id)?.token];
+  const [key, token] = [memory.key(), id && (name === "duplicate" ? memory.tokenForSet(id) : memory.seatIn(id)?.token)];
   signOut.hidden = !key && !memory.seatedGames().some((each) => memory.seatIn(each).token);
   if (!key && !token) return signIn(signal);
 
-  const screens = { play: id ? playScreen : newGameScreen, games: id ? replayScreen : gamesScreen, audit: auditScreen };
+  const screens = {
+    play: id ? playScreen : newGameScreen, games: id ? replayScreen : gamesScreen, audit: auditScreen,
+    duplicate: id ? duplicateEventScreen : duplicateListScreen,
+  };
   const screen = Object.hasOwn(screens, name) ? screens[name] : newGameScreen;
   try {
     await screen({ main, api: connect(key ?? token, signal), signal, id, query: new URLSearchParams(query), reload: route });
@@ -77,7 +97,9 @@ async function signIn(signal) {
   const input = h("input", { name: "credential", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
   const enter = async ({ credential }) => {
     await accept(credential.trim().replace(/^.*#key=/, ""));
+    const offer = [...document.querySelector("#alert:has(button)")?.childNodes ?? []];
     route();
+    alertWith(offer);
   };
   show(main, h("div", { class: "narrow" },
     h("h1", {}, "A referee for Spades"),
@@ -86,6 +108,7 @@ async function signIn(signal) {
     panel("Sign in", form({}, enter,
       field("API key or game token", input, "A key stays in this tab. A local server prints a link that signs you in."),
       h("button", { class: "primary" }, "Continue")))));
+  input.focus();
 }
 
 signOut.addEventListener("click", () => {

@@ -32,8 +32,21 @@ export function keepSeat(game, seat, token) {
 export const savedFor = (game, seat) => read(localStorage, `saved:${game}:${seat}`) ?? {};
 export const save = (game, seat, more) => write(localStorage, `saved:${game}:${seat}`, { ...savedFor(game, seat), ...more });
 
+/** The tokens of a host's friends. */
+export const invitation = (game, seat) => localStorage.getItem(`invitation:${game}:${seat}`);
+export const keepInvitation = (game, seat, token) => localStorage.setItem(`invitation:${game}:${seat}`, token);
+
+/** Whether this tab has been warned that a game's cards are still secret. */
+export const wasWarned = (game) => sessionStorage.getItem(`warned:${game}`) !== null;
+export const keepWarned = (game) => sessionStorage.setItem(`warned:${game}`, "yes");
+
+/** A token of the newest game that was played here in a deal set. */
+export const tokenForSet = (set) =>
+  seatedGames().filter((game) => savedFor(game, seatIn(game).seat).deal_set === set).map((game) => seatIn(game).token).findLast(Boolean);
+
 /** Each seat's number stays, so that a key can mint its token again. */
 export function signOut() {
   sessionStorage.clear();
+  for (const name of Object.keys(localStorage)) if (name.startsWith("invitation:")) localStorage.removeItem(name);
   for (const game of seatedGames()) write(localStorage, `seat:${game}`, { seat: seatIn(game).seat });
 }

@@ -12,8 +12,8 @@ const TRIED = {
   time: () => "call time", adjustment: () => "adjust a score", redeal: () => "call a redeal",
 };
 
-export function refusalText({ seat, command }, game) {
-  const tried = TRIED[command.type]?.(command, game.rules) ?? command.type;
+export function refusalText({ seat, command, isSecret }, game) {
+  const tried = isSecret ? "make a move, which is hidden along with the cards" : TRIED[command.type]?.(command, game.rules) ?? command.type;
   return `Refused: ${seat === null ? "the platform" : seatName(game.seats[seat])} tried to ${tried}`;
 }
 
@@ -39,9 +39,11 @@ export function timeoutNote(timeout, before) {
 export const eventDetail = (event) =>
   `By ${actorName(event.actor)} · ${clockTime(event.at)}${event.excused_ms ? ` · ${seconds(event.excused_ms)} of outage excused` : ""}`;
 
+export const isCostly = (move) => move.cost >= COSTLY_POINTS && move.cost > 2 * move.error;
+
 /** `move` is one of a hand's analysis. */
 export function costNote(move, rules) {
-  if (!move || move.cost < COSTLY_POINTS) return null;
+  if (!move) return null;
   const { card, tricks, look } = move.best;
   const better = card ? `The ${cardName(card)}` : look ? "A bid with the cards in sight" : `A bid of ${bidName(tricks, false, rules)}`;
   return h("small", { class: "costly" }, `${better} looks better, by an estimated ${Math.round(move.cost)} points.`);

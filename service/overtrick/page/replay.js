@@ -1,11 +1,14 @@
 // Steps through a game. Each moment is the API's own answer for `?at=` and `?as=`.
 
-import { sleep } from "./api.js";
+import { Unreachable, sleep } from "./api.js";
+import { CostlyMoves } from "./costly-moves.js";
 import { alertWith, button, field, h, optionsOf, panel, reporting, select, show, showConnected } from "./dom.js";
 import { badge } from "./games.js";
-import { costNote, eventDetail, refusalText, timeoutNote, timeoutOf } from "./replay-notes.js";
+import { eventDetail, refusalText, timeoutNote, timeoutOf } from "./replay-notes.js";
+import { otherTableWarning, viewName, viewNotice, viewsOf } from "./replay-views.js";
 import { rulesList } from "./rules.js";
 import { charts, sheetOf, standingsOf } from "./sheet.js";
+import { Substitutes } from "./substitutes.js";
 import { cardTable, newCards } from "./table.js";
 import { bidName, clockTime, eventText, incidentText, isIncident, seatName, sideNames, title, withNames } from "./words.js";
 
@@ -14,33 +17,29 @@ const KEYS = {
   ArrowLeft: ["event", -1], ArrowRight: ["event", 1],
   ",": ["trick", -1], ".": ["trick", 1], "[": ["hand", -1], "]": ["hand", 1],
 };
-const unlessForbidden = (error) => (error.status === 403 ? null : Promise.reject(error));
-
-/** The views that the credential may have, as [as, name] pairs. */
-async function viewsOf(api, game) {
-  const own = String(game.you?.seat ?? "");
-  if (!(await api.get(`games/${game.id}`, { as: "all" }).catch(unlessForbidden))) return [[own, own ? "As you saw it" : "As a spectator"]];
-  const seats = game.seats.map((seat) => [String(seat.seat), `As ${seatName(seat)} saw it`]);
-  return [["all", "All cards open"], ...seats, ...(own ? [] : [["", "As a spectator"]])];
-}
+// Safari allows 100 changes of the address in 30 seconds.
+const ADDRESS_MS = 350;
+let isChangingView = false;
 
 export async function replayScreen({ main, api, id, query, signal, reload }) {
   let latest = await api.get(`games/${id}`);
-  const [views, variants] = await Promise.all([viewsOf(api, latest), api.get("variants")]);
-  const [seenAs, viewName] = views.find(([value]) => value === query.get("as")) ?? views[0];
-  const isDenied = query.get("as") && query.get("as") !== seenAs;
-  const [events, analyses, beforeSubstitutes] = [[], new Map(), []];
-  /** The game with the players that it had at an event. */
-  const seatedAt = (seq) => beforeSubstitutes.find((game) => game.seq >= seq) ?? latest;
-  let [at, drawn, drawing, refusals] = [Number(query.get("at")), null, false, []];
+  const [views, variants] = await Promise.all([viewsOf(api.client, latest, query.get("as")), api.get("variants")]);
+  const { seenAs } = views;
+  if (latest.deal_set && views.isGuarded && !views.own) {
+    return show(main, otherTableWarning(latest, reload));
+  }
+  const notice = viewNotice(views, latest, reload);
+  const [events, costly, substitutes] = [[], new CostlyMoves(), new Substitutes(api.client)];
+  const seatedAt = (seq) => substitutes.seatedAt(seq);
+  let [at, drawn, drawing, refusals, addressing] = [Number(query.get("at")), null, false, [], null];
 
   const [felt, scores, sheet, chart, rules, state] = [h("div"), h("div"), h("div"), h("div"), h("div"), h("span")];
   const [toHand, toTrick] = [0, 1].map(() => select({ onchange: ({ target }) => go(Number(target.value)) }, []));
   const jumps = h("div", { class: "jumps" }, field("Hand", toHand), field("Trick", toTrick));
-  const [moves, incidents, estimates] = [h("ol", { class: "moves", tabindex: 0 }), h("ol", { class: "moves incidents" }), h("small")];
+  const [moves, incidents, estimates] = [h("ol", { class: "moves", tabindex: 0, "aria-label": "Moves" }), h("ol", { class: "moves incidents" }), h("small")];
   const status = h("div", { class: "status", role: "status" });
   const slider = h("input", { type: "range", min: 1, "aria-label": "Event", oninput: () => go(Number(slider.value)) });
-  const link = (view = seenAs) => `#/games/${id}?at=${at}&as=${view}`;
+  const link = (view = seenAs, seq = at) => `#/games/${id}?at=${seq}&as=${view}`;
   const ofType = (type, first = 1, last = events.length) => events.slice(first - 1, last).filter((event) => event.type === type);
 
   async function go(seq) {
@@ -54,7 +53,8 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
     } finally {
       drawing = false;
     }
-    if (!isDenied) history.replaceState(null, "", link());
+    clearTimeout(addressing);
+    addressing = setTimeout(() => signal.aborted || notice || history.replaceState(null, "", link()), ADDRESS_MS);
   }
 
   async function load(event) {
@@ -66,7 +66,7 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
   }
 
   function waitForServer(error) {
-    if (![0, 503].includes(error.status)) throw error;
+    if (!(error instanceof Unreachable || error.status === 503)) throw error;
     showConnected(false);
   }
 
@@ -96,37 +96,25 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
     show(toHand, optionsOf(ofType("hand_dealt").map(({ seq, data }) => [seq, data.hand]), first));
     show(toTrick, optionsOf([[first, "Deal"], ...tricks.map(({ seq, data }) => [seq, data.trick])], tricks[trick - 1]?.seq));
     show(scores, standingsOf(game));
-    show(sheet, sheetOf(game, past));
-    show(chart, charts(ofType("hand_scored", 1, game.seq).map(({ data }) => data), sideNames(game)) ?? h("p", { class: "muted" }, "The chart begins with the first scored hand."));
+    show(sheet, sheetOf(game, past, substitutes));
+    for (const option of viewSelect.options) option.text = viewName(option.value, views, game);
+    show(chart, charts(ofType("hand_scored", 1, game.seq).map(({ data }) => data), sideNames(game, substitutes.namesBetween(1, game.seq))) ?? h("p", { class: "muted" }, "The chart begins with the first scored hand."));
     drawMoves();
-    reporting(analyse)(game.hand);
   }
 
-  const refused = (refusal, game = seatedAt(refusal.seq)) => [refusalText(refusal, game), h("small", {}, `${withNames(refusal.detail, game.seats.map(seatName))} ${clockTime(refusal.at)}`)];
+  const refused = (refusal, game = seatedAt(refusal.seq)) => [refusalText(refusal, game), h("small", {}, `${withNames(refusal.isSecret ? "" : refusal.detail, game.seats.map(seatName))} ${clockTime(refusal.at)}`)];
 
   function drawMoves() {
     const [first, last] = span();
     const hadFocus = moves.contains(document.activeElement);
-    const analysis = analyses.get(drawn.hand);
-    // Another seat's better choice would show a card that this view hides.
-    const costOf = (seq) => costNote(analysis?.moves.find((move) => move.seq === seq && ["all", String(move.seat)].includes(seenAs)), drawn.rules);
     show(moves, events.slice(first - 1, last).map((event) => [
-      h("li", {}, button([eventText(event, seatedAt(event.seq)), h("small", {}, eventDetail(event)), costOf(event.seq)],
+      h("li", {}, button([eventText(event, seatedAt(event.seq)), h("small", {}, eventDetail(event)), costly.noteOn(drawn.hand, event)],
         () => go(event.seq), { "aria-current": event.seq === drawn.seq && "step", tabindex: -1 })),
       refusals.filter(({ seq }) => seq === event.seq).map((refusal) => h("li", { class: "refused" }, refused(refusal))),
     ]));
-    show(estimates, analysis && "Costly moves are marked. These are estimates, from playing out deals that fit what the seat could see.");
+    show(estimates, drawn.hand && costly.stateOf(drawn.hand));
     moves.scrollTop = moves.querySelector("[aria-current]").offsetTop - moves.clientHeight / 2;
     if (hadFocus) moves.focus({ preventScroll: true });
-  }
-
-  async function analyse(hand) {
-    if (!hand || !latest.result || views.length === 1 || analyses.has(hand)) return;
-    analyses.set(hand, null);
-    await sleep(300); // Not for each hand that is only passed through.
-    if (drawn.hand !== hand) return analyses.delete(hand);
-    analyses.set(hand, await api.get(`games/${id}/hands/${hand}/analysis`).catch(() => null));
-    drawMoves();
   }
 
   function drawIncidents() {
@@ -146,7 +134,7 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
       const answer = await api.get(`games/${id}/refusals`).catch((error) => (error.status === 403 ? null : { refusals }));
       if (!answer) return;
       if (answer.refusals.at(-1)?.at === refusals.at(-1)?.at) continue;
-      refusals = answer.refusals;
+      refusals = answer.refusals.map((each) => ({ ...each, isSecret: views.isGuarded && String(each.seat) !== views.own }));
       drawIncidents();
       drawMoves();
     }
@@ -168,15 +156,18 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
   // The whole screen is made again, so that no card of one view is ever shown under another's name.
   const changeView = ({ target }) => {
     history.replaceState(null, "", link(target.value));
+    isChangingView = true;
     reload();
   };
+  const viewSelect = select({ onchange: changeView }, views.offered.map((view) => [view, viewName(view, views, latest)]), seenAs);
   const stepper = (text, unit, direction) =>
     button(text, () => step(unit, direction), { "aria-label": `${direction < 0 ? "Previous" : "Next"} ${unit}` });
   const screen = [
     h("div", { class: "heading" },
       h("h1", {}, latest.external_ref ?? `${title(latest.variant)} game`), state, latest.scripted && h("span", { class: "badge" }, "Scripted deals"),
-      field("View", select({ onchange: changeView }, views, seenAs)), button("Copy link", copyLink)),
-    isDenied && h("p", { class: "fault-note", role: "alert" }, `This link is for a view of the cards that you may not have. You are seeing the game ${viewName.toLowerCase()}.`),
+      field("View", viewSelect), button("Copy link", copyLink),
+      latest.deal_set && h("a", { class: "button", href: `#/duplicate/${latest.deal_set.id}` }, "The event")),
+    notice,
     h("div", { class: "columns" },
       h("div", {}, felt, slider,
         h("div", { class: "actions steps repeats" },
@@ -184,24 +175,29 @@ export async function replayScreen({ main, api, id, query, signal, reload }) {
           stepper("›", "event", 1), stepper("Trick ›", "trick", 1), stepper("Hand ›", "hand", 1)),
         status, h("p", { class: "muted keys" }, "Keys: ← → event, comma and period trick, [ ] hand, Home and End")),
       h("div", {}, scores, jumps, panel("Moves in this hand", moves, estimates), panel("Incidents in this game", incidents))),
-    h("div", { class: "columns" }, panel("Score sheet", sheet), h("div", {}, panel("Totals and bags", chart), panel("Rules", rules))),
+    h("div", { class: "columns" }, h("div", {}, panel("Costliest moves", costly.element), panel("Score sheet", sheet)), h("div", {}, panel("Totals and bags", chart), panel("Rules", rules))),
   ];
 
   for await (const pushed of api.follow(id, seenAs, showConnected)) {
     const [isFirst, isFollowing] = [!events.length, !at || at === events.length];
-    for (const event of pushed.events) {
-      if (event.type === "player_changed") beforeSubstitutes.push(await api.get(`games/${id}`, { at: event.seq - 1 }));
-      events.push(event);
-    }
+    await substitutes.follow(pushed);
+    events.push(...pushed.events);
+    const askedHand = isFirst && !at && ofType("hand_dealt")[query.get("hand") - 1];
     latest = pushed.game;
     show(state, badge(latest));
     show(rules, rulesList(latest, events[0].data, variants));
     if (isFirst) show(main, screen);
+    if (isChangingView) viewSelect.focus();
+    isChangingView = false;
     drawIncidents();
-    await go(isFollowing ? events.length : at);
+    await go(askedHand?.seq ?? (isFollowing ? events.length : at));
     if (isFirst) {
       addEventListener("keydown", reporting(onKey), { signal });
       reporting(watchRefusals)();
     }
+  }
+  if (views.offered.length > 1 && seenAs) {
+    const textOf = (seq) => eventText(events[seq - 1], seatedAt(seq));
+    await costly.start({ client: api.client, game: latest, seenAs, textOf, linkTo: (seq) => link(seenAs, seq), go, onchange: drawMoves }, drawn.hand);
   }
 }

@@ -1,7 +1,7 @@
 // The score sheet and its chart. `hands` are as in the API's scores, and `sides` are names.
 
 import { h, svg, table } from "./dom.js";
-import { seatName, sideNames, signed, withNames } from "./words.js";
+import { sideNames, signed, withNames } from "./words.js";
 
 /** Each side has a `score`, and a line `about` it. */
 export const standings = (names, sides) =>
@@ -11,20 +11,22 @@ export const standings = (names, sides) =>
 
 export const standingsOf = (game) => standings(sideNames(game), game.sides.map((side) => {
   const won = side.seats.reduce((sum, seat) => sum + game.seats[seat].tricks, 0);
-  const figures = [side.contract !== null && `won ${won} of ${side.contract}`, `bags ${side.bags}`, side.sets !== null && `sets ${side.sets}`];
+  const uncounted = won - side.counted_tricks;
+  const figures = [side.contract !== null && `won ${side.counted_tricks} of ${side.contract}`, uncounted > 0 && `nil took ${uncounted}`, `bags ${side.bags}`, side.sets !== null && `sets ${side.sets}`];
   return { score: side.score, about: figures.filter(Boolean).join(" · ") };
 }));
 
-/** Each row has its `hand`, and either `sides` or else a `note` for each side. */
-export function scoreSheet(rows, sides, names = [], wrongHands = []) {
+/** Each row has its `hand`, and either a `note` for each side, or `sides` with the `names` and `teams` of that time. */
+export function scoreSheet(rows, sides, wrongHands = []) {
   if (!rows.length) return h("p", { class: "muted" }, "No hand has been scored yet.");
-  const cell = (side) => [
+  const cell = ({ names, teams }) => (side, index) => [
+    h("p", { class: `team side-${index}${teams[index] === sides[index] ? " as-heading" : ""}` }, teams[index]),
     h("ul", { class: "lines" }, side.lines.map((line) =>
       h("li", {}, h("span", {}, withNames(line.text, names)), h("b", {}, signed(line.points))))),
     h("p", { class: "total" }, h("span", {}, `Total (bags:\u00a0${side.bags})`), h("b", {}, side.total)),
   ];
   const isWrong = (row) => Boolean(row.sides) && wrongHands.includes(row.hand);
-  const cells = rows.map((row) => [`${row.hand}${isWrong(row) ? " ✗" : ""}`, ...(row.sides?.map(cell) ?? sides.map((_, side) => row.note(side)))]);
+  const cells = rows.map((row) => [`${row.hand}${isWrong(row) ? " ✗" : ""}`, ...(row.sides?.map(cell(row)) ?? sides.map((_, side) => row.note(side)))]);
   return h("div", { class: `sheet sides-${sides.length}` }, table(["Hand", ...sides], cells, (index) => isWrong(rows[index]) && "wrong"));
 }
 
@@ -32,14 +34,17 @@ export const adjustmentRow = (hand, { side, points, reason }) =>
   ({ hand, note: (each) => each === side && `Adjusted by ${signed(points)}: ${reason.replace("_", " ")}` });
 export const thrownInRow = (hand) => ({ hand, note: () => "Thrown in" });
 
-export function sheetOf(game, events) {
-  let hand;
-  const rows = events.flatMap(({ type, data }) => {
+export function sheetOf(game, events, substitutes) {
+  let hand, dealtAt;
+  const rows = events.flatMap(({ type, data, seq }) => {
     hand = data.hand ?? hand;
+    if (type === "hand_dealt") dealtAt = seq;
     if (type === "score_adjusted") return adjustmentRow(hand, data);
-    return type === "hand_scored" ? data : type === "hand_thrown_in" ? thrownInRow(hand) : [];
+    if (type !== "hand_scored") return type === "hand_thrown_in" ? thrownInRow(hand) : [];
+    const names = substitutes.namesBetween(dealtAt, seq);
+    return { ...data, names, teams: sideNames(game, names) };
   });
-  return scoreSheet(rows, sideNames(game), game.seats.map(seatName));
+  return scoreSheet(rows, sideNames(game, substitutes.namesBetween(1, events.length)));
 }
 
 export function charts(hands, sides) {

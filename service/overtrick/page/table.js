@@ -16,8 +16,14 @@ export function card(name, marks = [], onpick) {
     ...(onpick ? { type: "button", onclick: () => onpick(name) } : { role: "img" }),
   };
   const rank = name[1] === "J" ? name : name[0].replace("T", "10");
-  return h(onpick ? "button" : "span", attributes, h("b", {}, rank), h("i", {}, `${SYMBOLS[name[1]]}\ufe0e`));
+  return h(onpick ? "button" : "span", attributes, h("b", { "data-face": rank }), h("i", { "data-face": `${SYMBOLS[name[1]]}\ufe0e` }));
 }
+
+/** The mark for a trump that ranks above the ace of spades, since its face does not show that. */
+export const trumpMark = ({ trumps = [] }, name) => trumps.slice(0, Math.max(0, trumps.indexOf("AS"))).includes(name) && "trump";
+
+/** The trumps come last, from low to high. */
+const sorted = (cards, { trumps = [] }) => [...cards.filter((name) => !trumps.includes(name)), ...trumps.filter((name) => cards.includes(name)).reverse()];
 
 /** The cards that were last drawn or passed, until the first is played. `events` are the log so far. */
 export function newCards(events) {
@@ -39,8 +45,8 @@ export function cardTable(game, { near = game.you?.seat ?? 0, onpick, picked = [
   const trick = h("div", { class: "trick", role: "group", "aria-label": taken ? "Last trick" : "Trick" },
     plays.map(({ seat, card: name }) =>
       h("div", { class: place(seat), role: "group", "aria-label": seatName(game.seats[seat]) },
-        card(name, [taken?.winner === seat && "winner", faults.includes(name) && "fault"]))),
-    game.you?.drawn && h("div", { class: "drawn" }, card(game.you.drawn, ["drawn"])));
+        card(name, [trumpMark(game, name), taken?.winner === seat && "winner", faults.includes(name) && "fault"]))),
+    game.you?.drawn && h("div", { class: "drawn" }, card(game.you.drawn, [trumpMark(game, game.you.drawn), "drawn"])));
   const seats = game.seats.map((seat) =>
     h("div", { class: `seat ${place(seat.seat)}`, role: "group", "aria-label": `Seat ${seat.seat}` },
       plate(game, seat), holding(game, seat, { onpick, picked, fresh })));
@@ -63,9 +69,9 @@ function holding(game, seat, { onpick, picked, fresh }) {
     return h("div", { class: "cards hidden", role: "img", "aria-label": `${seat.cards_left} hidden cards` }, backs);
   }
   const legal = game.you?.seat === seat.seat ? game.you.legal : { cards: [], pass: 0 };
-  return h("div", { class: `cards${legal.cards.length ? " choosing" : ""}` }, seat.cards.map((name) => {
+  return h("div", { class: `cards${legal.cards.length ? " choosing" : ""}` }, sorted(seat.cards, game).map((name) => {
     const playable = legal.cards.includes(name);
-    const marks = [playable && "legal", picked.includes(name) && "picked", fresh.includes(name) && "new"];
+    const marks = [trumpMark(game, name), playable && "legal", picked.includes(name) && "picked", fresh.includes(name) && "new"];
     return card(name, marks, (playable || legal.pass > 0) && onpick);
   }));
 }

@@ -1,18 +1,22 @@
 // Putting the API's answers into words.
 
+import { optionName, title, valueText } from "./option-names.js";
+
+export { title };
+
 const RANKS = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const JOKERS = { BJ: "big joker", LJ: "little joker" };
 const ACTORS = { seat: "the player", platform: "the platform", bot: "the bot", timeout: "a timeout", referee: "the referee" };
 const REASONS = {
   target: "reached the target", floor: "a side fell to the floor", max_hands: "the last hand was played",
-  boston: "took every trick", sets: "a side was set too often", time: "time was called",
+  boston: "took every trick", sets: "a side was set too often", time: "time was called", spread: "led by the winning margin",
   void: "the game was called off", expired: "nobody moved for too long",
 };
 const PROBLEMS = {
   unauthorized: "That key or token is not valid, or has expired.",
   forbidden: "The key or token that you signed in with does not allow this.",
-  "not-found": "There is no such game, or it is not yours to see.",
+  "not-found": "There is no such game or event, or it is not yours to see.",
   "game-not-active": "The game is not being played just now.",
   "not-your-turn": "It is not your turn.",
   "log-rewound": "The server has lost the last moves of this game. Load it again to see where it stands.",
@@ -20,15 +24,12 @@ const PROBLEMS = {
 };
 
 export const cardName = (card) => JOKERS[card] ?? `${RANKS[card[0]] ?? card[0]} of ${SUITS[card[1]]}`;
-export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 export const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("-", "−"));
 export const actorName = (actor) => ACTORS[actor] ?? actor;
 export const seatName = (seat) => seat.player ?? (seat.bot ? `Bot ${seat.seat}` : `Seat ${seat.seat}`);
-export const sideNames = (game) => game.sides.map((side) => side.seats.map((n) => seatName(game.seats[n])).join(" & "));
+export const sideNames = (game, names = game.seats.map(seatName)) => game.sides.map((side) => side.seats.map((n) => names[n]).join(" & "));
 export const clockTime = (moment) => `${new Date(moment).toISOString().slice(11, 23)} UTC`;
 export const seconds = (milliseconds) => `${Number((milliseconds / 1000).toFixed(1))} s`;
-export const valueText = (value) =>
-  Array.isArray(value) ? value.join(" ") : ({ true: "Yes", false: "No", null: "None" })[value] ?? title(String(value));
 
 /** The API's messages name seats by number, and options as they are spelt in JSON. */
 export const withNames = (text, names) => text.replace(/\b[Ss]eat (\d)\b/g, (all, seat) => names[seat] ?? all);
@@ -36,11 +37,11 @@ export const inPlainWords = (text) => text.replace(/\b[a-z]+(_[a-z0-9]+)+\b/g, (
 export const problemText = (error) =>
   PROBLEMS[error.code] ?? error.message
     .replace(/\b(\w+): (\[.*?\]|\S+?)(?= cannot be combined|\.( |$))/g, (_, name, value) =>
-      `“${title(name)}: ${valueText(value.replace(/["[\]]/g, ""))}”`)
-    .replace(/^rules\.(\w+)(\.\d+)?:/, (_, name) => `${title(name)}:`);
+      `“${optionName(name)}: ${valueText(value.replace(/["[\]]/g, ""))}”`)
+    .replace(/^rules\.(\w+)(\.\d+)?:/, (_, name) => `${optionName(name)}:`);
 
 export function bidName(tricks, blind, rules = {}) {
-  const isNil = tricks === 0 && (rules.zero_bid ?? "nil") === "nil" && rules.bid_by !== "side";
+  const isNil = tricks === 0 && (rules.zero_bid ?? "nil") === "nil" && (rules.bid_by !== "side" || rules.side_nil);
   return `${blind ? "blind " : ""}${isNil ? "nil" : tricks}`;
 }
 

@@ -1,39 +1,40 @@
 """Tenants, API keys and tokens. Only a credential's SHA-256 is stored."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from overtrick.aliases import Json, Millis
-from overtrick.postgres.database import Row, Session, rfc3339
-from overtrick.postgres.heartbeat import SERVICE_NOW
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from overtrick.aliases import Millis
+from overtrick.answers.platform import ListedToken
+from overtrick.postgres.database import Session
+from overtrick.postgres.sql import SERVICE_NOW, millis, rfc3339
 
 
-class Credential(NamedTuple):
+class Credential(Struct, frozen=True):
     id: str
     tenant_id: int
-    scopes: Sequence[str]
+    scopes: tuple[str, ...]
     game_id: str | None = None
     seat: int | None = None
     expires_at: Millis | None = None
 
 
 def find(db: Session, digest: bytes) -> Credential | None:
-    row = db.row(
-        """SELECT id, tenant_id, scopes, game_id, seat,
-               floor(extract(epoch FROM expires_at) * 1000)::bigint
-           FROM live_credentials WHERE digest = %(d)s""",
-        {"d": digest},
+    return db.record(
+        Credential,
+        f"""SELECT id, tenant_id, scopes, game_id, seat, {millis("expires_at")} AS expires_at
+            FROM live_credentials WHERE digest = %(digest)s""",
+        {"digest": digest},
     )
-    return Credential(*row) if row else None
 
 
 def lapsed(db: Session, ids: list[str]) -> list[str]:
-    rows = db.rows(
+    return db.values(
         """SELECT held FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS held
            WHERE NOT EXISTS (SELECT FROM live_credentials WHERE id = held)""",
         {"ids": " ".join(ids)},
     )
-    return [id_ for (id_,) in rows]
 
 
 def tenant_id(db: Session, name: str) -> int:
@@ -44,7 +45,7 @@ def tenant_id(db: Session, name: str) -> int:
 
 
 def tenant_names(db: Session) -> list[str]:
-    return [name for (name,) in db.rows("SELECT name FROM tenants")]
+    return db.values("SELECT name FROM tenants")
 
 
 def tenant_name(db: Session, tenant: int) -> str:
@@ -63,7 +64,7 @@ def add_key(
     db.rows(
         f"""INSERT INTO credentials ({_COLUMNS}, prefix, label)
             VALUES ({_VALUES}, %(prefix)s, %(label)s)""",
-        new._asdict() | given | {"prefix": prefix, "label": label},
+        asdict(new) | given | {"prefix": prefix, "label": label},
     )
 
 
@@ -74,12 +75,12 @@ def add_token(db: Session, digest: bytes, new: Credential, ttl: int, minted_by: 
             SELECT {_VALUES}, id FROM credentials
             WHERE id = %(key)s AND revoked_at IS NULL FOR SHARE
             RETURNING {rfc3339("expires_at")}""",
-        new._asdict() | {"digest": digest, "scopes": [], "ttl": ttl, "key": minted_by},
+        asdict(new) | {"digest": digest, "scopes": [], "ttl": ttl, "key": minted_by},
     )
     return expires_at
 
 
-def note_use(db: Session, key_id: str) -> None:
+def record_use(db: Session, key_id: str) -> None:
     db.rows(
         f"""UPDATE credentials SET last_used_at = {SERVICE_NOW} WHERE id = (
                 SELECT id FROM credentials WHERE id = %(id)s FOR NO KEY UPDATE SKIP LOCKED)""",
@@ -88,12 +89,11 @@ def note_use(db: Session, key_id: str) -> None:
 
 
 def key_ids(db: Session, id_or_prefix: str) -> list[str]:
-    rows = db.rows(
+    return db.values(
         """SELECT id FROM credentials
            WHERE game_id IS NULL AND (id::text = lower(%(key)s) OR prefix = %(key)s)""",
         {"key": id_or_prefix},
     )
-    return [key_id for (key_id,) in rows]
 
 
 def revoke_key(db: Session, key_id: str) -> None:
@@ -122,7 +122,7 @@ def revoke_tokens(db: Session, game_id: str, token_id: str | None, seat: int | N
     The game's row version goes up, so followers are checked again before its next event is sent.
     """
     return bool(
-        db.row(
+        db.rows(
             """WITH game AS (
                    UPDATE games SET row_version = row_version + 1 WHERE id = %(game)s RETURNING id)
                UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
@@ -133,21 +133,21 @@ def revoke_tokens(db: Session, game_id: str, token_id: str | None, seat: int | N
     )
 
 
-def tokens(db: Session, game_id: str, after: str | None, limit: int) -> list[Json]:
+def tokens(db: Session, game_id: str, after: str | None, limit: int) -> list[ListedToken]:
     """The live ones, oldest first. `after` is the id of one."""
-    rows = db.rows(
-        f"""SELECT json_build_object('id', id, 'game', game_id, 'seat', seat,
-                'created_at', {rfc3339("created_at")}, 'expires_at', {rfc3339("expires_at")})
-            FROM live_credentials WHERE game_id = %(game)s AND (%(after)s::uuid IS NULL
+    return db.records(
+        ListedToken,
+        f"""SELECT id, game_id AS game, seat, {rfc3339("created_at")} AS created_at,
+                {rfc3339("expires_at")} AS expires_at
+            FROM live_credentials c WHERE game_id = %(game)s AND (%(after)s::uuid IS NULL
                 OR (created_at, id) > (SELECT created_at, id FROM credentials
                                        WHERE id = %(after)s AND game_id = %(game)s))
-            ORDER BY created_at, id LIMIT %(limit)s""",
+            ORDER BY c.created_at, id LIMIT %(limit)s""",
         {"game": game_id, "after": after, "limit": limit},
     )
-    return [token for (token,) in rows]
 
 
-def keys(db: Session) -> list[Row]:
+def keys(db: Session) -> list[Sequence[str]]:
     """Each API key's id, tenant, scopes, time of making, state, prefix, last use and label."""
     return db.rows(
         f"""SELECT c.id, t.name, array_to_string(c.scopes, ','), {rfc3339("c.created_at")},

@@ -6,43 +6,29 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
-import orjson
+import msgspec
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.types.json import set_json_loads
-from psycopg.types.string import TextLoader
+from psycopg.rows import RowFactory, dict_row, tuple_row
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-Row = tuple[Any, ...]
+from overtrick.postgres.connecting import (
+    AWAY,
+    SETTINGS,
+    Connection,
+    configure,
+    connect_options,
+    is_pooled,
+    set_all,
+)
+from overtrick.problems import Locked, Unavailable
+
+T = TypeVar("T")
 Params = Mapping[str, Any] | None
-Connection = psycopg.Connection[Row]
-
-# A primary that was demoted answers, but cannot be written to.
-_AWAY = (psycopg.OperationalError, psycopg.InterfaceError, psycopg.errors.ReadOnlySqlTransaction)
-_NETWORK = {
-    "connect_timeout": 3,
-    "keepalives_idle": 10,
-    "keepalives_interval": 3,
-    "keepalives_count": 3,
-    "application_name": "overtrick",
-}
-# Each statement is written for READ COMMITTED, and for an index. A plan made while a table was
-# small would otherwise go on scanning it as it grows, and compiling a plan never pays here.
-_SETTINGS = {
-    "default_transaction_isolation": "read committed",
-    "DateStyle": "ISO",
-    "enable_seqscan": "off",
-    "enable_bitmapscan": "off",
-    "jit": "off",
-}
 _BORROW_SECONDS = 2
-
-
-class Unavailable(Exception):
-    """The database cannot be reached. A write that was under way may or may not have committed."""
-
+_READERS_WAIT_SECONDS = 10
 
 UnstorableText = psycopg.errors.UntranslatableCharacter
 DATABASE_FAULTS = (
@@ -54,70 +40,40 @@ DATABASE_FAULTS = (
 """Failures that no request's content can bring about."""
 
 
-def rfc3339(column: str) -> str:
-    return f"""to_char({column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')"""
-
-
-def millis(moment: str) -> str:
-    return f"floor(extract(epoch FROM {moment}) * 1000)::bigint"
-
-
-def _connect_options(url: str) -> dict[str, Any]:
+@contextmanager
+def faults_as_unavailable() -> Iterator[None]:
+    """Where any fault of the database's, such as a missing right, means that no move is taken."""
     try:
-        given = conninfo_to_dict(url)
-    except psycopg.ProgrammingError:
-        # The parser's own message would quote the password.
-        raise Unavailable("it is not of the form postgresql://user:password@host/name") from None
-    defaults = {name: value for name, value in _NETWORK.items() if name not in given}
-    return {"autocommit": True, "client_encoding": "utf8", **defaults}
-
-
-def connect(url: str) -> Connection:
-    try:
-        connection = psycopg.connect(url, **_connect_options(url))
-        _configure(connection)
-    except _AWAY as error:
-        raise Unavailable(" ".join(str(error).partition("\n")[0].split())) from None
-    return connection
-
-
-def _configure(connection: Connection, settings: Mapping[str, str] = _SETTINGS) -> None:
-    set_json_loads(orjson.loads, connection)
-    connection.adapters.register_loader("uuid", TextLoader)
-    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-    if behind_pooler(connection):
-        connection.prepare_threshold = None
-    else:
-        connection.execute(_set(settings, is_local=False))
-
-
-def _set(settings: Mapping[str, str], is_local: bool) -> str:
-    each = (f"set_config('{name}', '{value}', {is_local})" for name, value in settings.items())
-    return f"SELECT {', '.join(each)}"
-
-
-def behind_pooler(connection: Connection) -> bool:
-    """PgBouncer and its like make up a process id, since each transaction may get another."""
-    row = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
-    return row != (connection.info.backend_pid,)
+        yield
+    except DATABASE_FAULTS[1:] as error:
+        raise Unavailable(type(error).__name__) from error
 
 
 class Session:
     """Runs statements: on their own, or inside one transaction."""
 
-    def rows(self, statement: str, params: Params = None) -> list[Row]:
+    def rows(
+        self, statement: str, params: Params = None, shape: RowFactory[Any] = tuple_row
+    ) -> list[Any]:
         raise NotImplementedError
-
-    def row(self, statement: str, params: Params = None) -> Row | None:
-        found = self.rows(statement, params)
-        return found[0] if found else None
 
     def value(self, statement: str, params: Params = None) -> Any:
         found = self.rows(statement, params)
         return found[0][0] if found else None
 
+    def values(self, statement: str, params: Params = None) -> list[Any]:
+        return [row[0] for row in self.rows(statement, params)]
 
-def _rows_of(cursor: psycopg.Cursor[Row]) -> list[Row]:
+    def records(self, kind: type[T], statement: str, params: Params = None) -> list[T]:
+        """`kind` is a struct whose fields are named as the columns are."""
+        return [msgspec.convert(row, kind) for row in self.rows(statement, params, dict_row)]
+
+    def record(self, kind: type[T], statement: str, params: Params = None) -> T | None:
+        found = self.records(kind, statement, params)
+        return found[0] if found else None
+
+
+def _fetch(cursor: psycopg.Cursor[Any]) -> list[Any]:
     return cursor.fetchall() if cursor.rownumber is not None else []
 
 
@@ -125,27 +81,54 @@ class _Transaction(Session):
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def rows(self, statement: str, params: Params = None) -> list[Row]:
-        return _rows_of(self._connection.execute(statement, params))
+    def rows(
+        self, statement: str, params: Params = None, shape: RowFactory[Any] = tuple_row
+    ) -> list[Any]:
+        return _fetch(self._connection.cursor(row_factory=shape).execute(statement, params))
+
+
+class _Readers(Session):
+    def __init__(self, db: Session, connections: int) -> None:
+        self._db = db
+        self._connections = threading.Semaphore(connections)
+
+    def rows(
+        self, statement: str, params: Params = None, shape: RowFactory[Any] = tuple_row
+    ) -> list[Any]:
+        if not self._connections.acquire(timeout=_READERS_WAIT_SECONDS):
+            raise Unavailable("no connection is free")
+        try:
+            return self._db.rows(statement, params, shape)
+        finally:
+            self._connections.release()
 
 
 class Database(Session):
     def __init__(
-        self, url: str, size: int = 2, timeout: float = 0, lock_timeout: float = 0
+        self,
+        url: str,
+        size: int = 2,
+        timeout: float = 0,
+        lock_timeout: float = 0,
+        pooler: bool | None = None,
     ) -> None:
         """`timeout` bounds each use of a connection, in seconds."""
+        self.size = size
+        self.timeout = timeout
         self.faults = 0
         """How many statements have failed."""
-        self._timeout, self._settings = timeout, dict(_SETTINGS)
+        self.for_reads: Session = _Readers(self, max(1, size // 2))
+        """Uses at most half of the pool, so that a move never waits for a read's connection."""
+        self._settings = dict(SETTINGS)
         for name, seconds in (("statement_timeout", timeout), ("lock_timeout", lock_timeout)):
             self._settings |= {name: f"{seconds}s"} if seconds else {}
-        options = _connect_options(url)
+        options = connect_options(url)
         self._pool: ConnectionPool[Connection] = ConnectionPool(
             url,
             min_size=1,
             max_size=size,
             kwargs=options,
-            configure=lambda connection: _configure(connection, self._settings),
+            configure=lambda connection: configure(connection, self._settings, pooler),
             # The pool backs off without limit. Giving up early lets the next request try afresh.
             reconnect_timeout=1,
             open=True,
@@ -153,50 +136,59 @@ class Database(Session):
         # The first connection may have to wait out every host before the one that answers.
         given: dict[str, Any] = options | conninfo_to_dict(url)
         hosts = str(given.get("host", "")).count(",") + 1
-        self._patience: float = _BORROW_SECONDS + hosts * int(given["connect_timeout"])
+        self._borrow_seconds: float = _BORROW_SECONDS + hosts * int(given["connect_timeout"])
         self._is_hung = False
-        self._busy_since: dict[Connection, float] = {}
+        self._hang_up_at: dict[Connection, float] = {}
         self._closed = threading.Event()
         if timeout:
             threading.Thread(target=self._watch, daemon=True).start()
 
-    def rows(self, statement: str, params: Params = None) -> list[Row]:
+    def rows(
+        self, statement: str, params: Params = None, shape: RowFactory[Any] = tuple_row
+    ) -> list[Any]:
         connection = self._borrow()
         try:
-            if connection.prepare_threshold is None:
-                return self._through_pooler(connection, statement, params)
-            return _rows_of(connection.execute(statement, params))
+            cursor = connection.cursor(row_factory=shape)
+            if is_pooled(connection):
+                self._through_pooler(cursor, statement, params)
+            else:
+                cursor.execute(statement, params)
+            return _fetch(cursor)
         except psycopg.Error as error:
             self._fail(connection, error)
         finally:
             self._give_back(connection)
 
-    def _through_pooler(self, connection: Connection, statement: str, params: Params) -> list[Row]:
+    def _through_pooler(self, cursor: psycopg.Cursor[Any], statement: str, params: Params) -> None:
         """A pooler keeps no setting from one transaction to the next. This is one round trip."""
+        connection = cursor.connection
         try:
             with connection.pipeline():
                 connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-                connection.execute(_set(self._settings, is_local=True))
-                cursor = connection.execute(statement, params)
+                connection.execute(set_all(self._settings, is_local=True))
+                cursor.execute(statement, params)
                 connection.execute("COMMIT")
         except psycopg.Error:
             with suppress(psycopg.Error):
                 connection.rollback()
             raise
-        return _rows_of(cursor)
 
     @contextmanager
-    def transaction(self, extra_seconds: float = 0, keep: bool = True) -> Iterator[Session]:
-        """`extra_seconds` is added to the timeouts. Without `keep`, it is rolled back."""
+    def transaction(
+        self, *, extra_seconds: float = 0, lock_timeout: float = 0, keep: bool = True
+    ) -> Iterator[Session]:
+        """`extra_seconds` is added to the timeout. Without `keep`, it is rolled back."""
         # A frozen instance must not keep its locks.
         settings = self._settings | {"idle_in_transaction_session_timeout": "10s"}
-        if extra_seconds and self._timeout:
-            settings |= {"statement_timeout": f"{extra_seconds}s", "lock_timeout": "0"}
+        if extra_seconds and self.timeout:
+            settings["statement_timeout"] = f"{self.timeout + extra_seconds}s"
+        if lock_timeout:
+            settings["lock_timeout"] = f"{lock_timeout}s"
         connection = self._borrow()
-        self._busy_since[connection] += extra_seconds
+        self._hang_up_at[connection] += extra_seconds
         try:
             with connection.transaction(force_rollback=not keep):
-                connection.execute(_set(settings, is_local=True))
+                connection.execute(set_all(settings, is_local=True))
                 yield _Transaction(connection)
         except psycopg.Error as error:
             self._fail(connection, error)
@@ -218,25 +210,27 @@ class Database(Session):
         if self._is_hung:
             raise Unavailable("it does not answer")
         try:
-            connection = self._pool.getconn(self._patience)
-        except (PoolTimeout, *_AWAY) as error:
-            self._patience = min(self._patience, _BORROW_SECONDS)
+            connection = self._pool.getconn(self._borrow_seconds)
+        except (PoolTimeout, *AWAY) as error:
+            self._borrow_seconds = min(self._borrow_seconds, _BORROW_SECONDS)
             raise Unavailable("no connection is free") from error
-        self._patience = _BORROW_SECONDS
-        self._busy_since[connection] = time.monotonic()
+        self._borrow_seconds = _BORROW_SECONDS
+        self._hang_up_at[connection] = time.monotonic() + self.timeout + 1
         return connection
 
     def _give_back(self, connection: Connection) -> None:
-        del self._busy_since[connection]
+        del self._hang_up_at[connection]
         self._pool.putconn(connection)
 
     def _fail(self, connection: Connection, error: psycopg.Error) -> NoReturn:
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            raise Locked(type(error).__name__) from error
         self.faults += 1
         if connection.broken or isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
             # The other connections lead to the same server, and would each fail a request.
-            self._patience = 0.25
+            self._borrow_seconds = 0.25
             self.drop_connections()
-        if isinstance(error, _AWAY):
+        if isinstance(error, AWAY):
             raise Unavailable(type(error).__name__) from error
         raise error
 
@@ -245,11 +239,15 @@ class Database(Session):
 
         We never cancel: that would report success for a commit that no standby has yet.
         """
-        while not self._closed.wait(0.5):
-            for connection, since in list(self._busy_since.items()):
-                if time.monotonic() - since > self._timeout + 1:
-                    # Its backend may live on, so no more are started until `resume`.
-                    self._is_hung = True
-                    with suppress(OSError, psycopg.Error):
-                        with socket.socket(fileno=os.dup(connection.fileno())) as hung:
-                            hung.shutdown(socket.SHUT_RDWR)
+        seconds = self.timeout
+        while not self._closed.wait(seconds):
+            seconds = self.timeout
+            for connection, hang_up_at in list(self._hang_up_at.items()):
+                if (left := hang_up_at - time.monotonic()) > 0:
+                    seconds = min(seconds, left)
+                    continue
+                # Its backend may live on, so no more are started until `resume`.
+                self._is_hung = True
+                with suppress(OSError, psycopg.Error):
+                    with socket.socket(fileno=os.dup(connection.fileno())) as hung:
+                        hung.shutdown(socket.SHUT_RDWR)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from overtrick.aliases import Json
-from overtrick.postgres.database import Session, rfc3339
+from overtrick.postgres.database import Session
+from overtrick.postgres.sql import rfc3339
 
 _COLUMNS = f"""e.seq, e.type, e.version, {rfc3339("e.at")}, e.actor, e.data,
                encode(e.hash, 'hex'), e.excused_ms"""

@@ -1,26 +1,33 @@
 """What `overtrick check` reads and repairs."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from overtrick.aliases import Json
 from overtrick.postgres import summaries
 from overtrick.postgres.appending import DerivedColumns
-from overtrick.postgres.database import Session, rfc3339
-from overtrick.postgres.games import IS_ARCHIVED
+from overtrick.postgres.database import Session
+from overtrick.postgres.games import IS_ARCHIVED, ITS_SET
+from overtrick.postgres.sql import rfc3339
 
-_DERIVED = (*DerivedColumns._fields, "scripted", "created_at")
+
+class Derived(DerivedColumns, kw_only=True):
+    """With the columns that only the first event sets."""
+
+    scripted: bool
+    created_at: str | None
 
 
-class StoredGame(NamedTuple):
+class StoredGame(Struct):
     tenant: str
     secret: bytes
+    set_secret: bytes | None
     is_archived: bool
     excused_ms: int
     row_version: int
     summary: Json | None
-    derived: Json
-    """The row's columns that follow from the log."""
 
 
 def count_games(db: Session) -> int:
@@ -36,27 +43,36 @@ def game_ids(db: Session) -> Iterator[str]:
         yield from (game_id for (game_id,) in page)
 
 
-def lock_game(transaction: Session, game_id: str) -> StoredGame:
+def lock_game(transaction: Session, game_id: str) -> tuple[StoredGame, Derived]:
     """Holds off moves until the transaction ends, so that the row and the log agree."""
     params = {"game": game_id}
-    transaction.rows("SELECT FROM games WHERE id = %(game)s FOR NO KEY UPDATE", params)
-    derived = [rfc3339(f"g.{name}") if name.endswith("_at") else f"g.{name}" for name in _DERIVED]
-    (row,) = transaction.rows(
-        f"""SELECT t.name, g.secret, {IS_ARCHIVED}, g.excused_ms, g.row_version,
-                {summaries.CURRENT}, {", ".join(derived)}
-            FROM games g JOIN tenants t ON t.id = g.tenant_id WHERE g.id = %(game)s""",
+    columns = [
+        f"{rfc3339(name)} AS {name}" if name.endswith("_at") else name
+        for name in Derived.__struct_fields__
+    ]
+    (derived,) = transaction.records(
+        Derived,
+        f"SELECT {', '.join(columns)} FROM games WHERE id = %(game)s FOR NO KEY UPDATE",
         params,
     )
-    return StoredGame._make((*row[:6], dict(zip(_DERIVED, row[6:], strict=True))))
+    (stored,) = transaction.records(
+        StoredGame,
+        f"""SELECT n.name AS tenant, g.secret, {IS_ARCHIVED} AS is_archived, g.excused_ms,
+                g.row_version, {summaries.CURRENT} AS summary,
+                (SELECT s.secret FROM {ITS_SET}) AS set_secret
+            FROM games g JOIN tenants n ON n.id = g.tenant_id WHERE g.id = %(game)s""",
+        params,
+    )
+    return stored, derived
 
 
-def rewrite(db: Session, game_id: str, was: StoredGame, derived: Json) -> None:
-    """Does nothing if the game has moved on since it was read."""
+def rewrite(db: Session, game_id: str, was: bytes, row_version: int, derived: Derived) -> None:
+    """Does nothing if the game has moved on from the hash `was` since it was read."""
+    changes = ", ".join(f"{name} = %({name})s" for name in Derived.__struct_fields__)
     db.rows(
-        f"""UPDATE games SET {", ".join(f"{name} = %({name})s" for name in _DERIVED)},
-                row_version = row_version + 1
+        f"""UPDATE games SET {changes}, row_version = row_version + 1
             WHERE id = %(game)s AND hash = %(was)s AND row_version = %(row_version)s""",
-        derived | {"game": game_id, "was": was.derived["hash"], "row_version": was.row_version},
+        asdict(derived) | {"game": game_id, "was": was, "row_version": row_version},
     )
 
 

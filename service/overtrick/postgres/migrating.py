@@ -11,10 +11,10 @@ from alembic import command, op
 from alembic.config import Config
 from alembic.util import CommandError
 
-from overtrick.postgres.database import connect
+from overtrick.postgres import locks
+from overtrick.postgres.connecting import connect
 from overtrick.shipped import shipped
 
-_MIGRATION_LOCK = int.from_bytes(b"overtrk", "big")
 _PATIENCE_SECONDS = 600
 
 
@@ -23,15 +23,8 @@ class CannotMigrate(Exception):
 
 
 def migrate(url: str) -> None:
-    # The lock has a connection of its own, since each migration commits. It is polled for because
-    # a concurrent index build would wait for the statement that waits for it.
-    with connect(url) as holder:
-        while True:
-            with holder.transaction():
-                lock = f"SELECT pg_try_advisory_xact_lock({_MIGRATION_LOCK})"
-                if holder.execute(lock, prepare=False).fetchone() == (True,):
-                    return _upgrade_patiently(url)
-            time.sleep(0.1)
+    with locks.holding(url, locks.MIGRATING):
+        _upgrade_patiently(url)
 
 
 def _upgrade_patiently(url: str) -> None:

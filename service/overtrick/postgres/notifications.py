@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator
 
 import psycopg
 
-from overtrick.postgres.database import Session, Unavailable, behind_pooler, connect
+from overtrick.postgres.connecting import connect, is_pooled
+from overtrick.postgres.database import Session
+from overtrick.problems import Unavailable
 
 _CHANNEL = "overtrick"
+_WAKE_SECONDS = 5
 
 
 class CannotListen(Exception):
@@ -21,12 +24,12 @@ def listen(url: str, closed: Callable[[], bool]) -> Iterator[str]:
     """An empty payload once it is listening, then each that arrives."""
     try:
         with connect(url) as connection:
-            if behind_pooler(connection):
+            if is_pooled(connection):
                 raise CannotListen
             connection.execute(f"LISTEN {_CHANNEL}")
             yield ""
             while not closed():
-                for notification in connection.notifies(timeout=1):
+                for notification in connection.notifies(timeout=_WAKE_SECONDS):
                     yield notification.payload
     except psycopg.Error as error:
         raise Unavailable(type(error).__name__) from error

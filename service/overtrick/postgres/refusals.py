@@ -1,9 +1,9 @@
 """Refused commands. They are kept out of the log, where they would show what a seat holds."""
 
-import orjson
-
 from overtrick.aliases import Json
-from overtrick.postgres.database import Session, rfc3339
+from overtrick.answers.evidence import RefusedCommand
+from overtrick.postgres.database import Session
+from overtrick.postgres.sql import as_json, rfc3339
 from overtrick.rules.legality import Refusal
 
 KEPT_AT_EACH_END = 100
@@ -24,16 +24,14 @@ def add(db: Session, game_id: str, seq: int, actor: str, command: Json, refusal:
            VALUES (%(game)s, %(seat)s, %(seq)s, %(actor)s, %(code)s, %(detail)s, %(command)s)""",
         {"game": game_id, "seat": seat, "seq": seq, "actor": actor, "kept": KEPT_AT_EACH_END}
         | {"code": refusal.code, "detail": refusal.detail}
-        | {"command": orjson.dumps(command).decode()},
+        | {"command": as_json(command)},
     )
 
 
-def of_game(db: Session, game_id: str, at: int) -> list[Json]:
-    found = db.value(
-        f"""SELECT json_agg(json_build_object(
-                'at', {rfc3339("at")}, 'seq', seq, 'seat', seat, 'actor', actor,
-                'code', code, 'detail', detail, 'command', command) ORDER BY id)
-            FROM refusals WHERE game_id = %(game)s AND seq <= %(at)s""",
+def of_game(db: Session, game_id: str, at: int) -> list[RefusedCommand]:
+    return db.records(
+        RefusedCommand,
+        f"""SELECT {rfc3339("at")} AS at, seq, seat, actor, code, detail, command
+            FROM refusals WHERE game_id = %(game)s AND seq <= %(at)s ORDER BY id""",
         {"game": game_id, "at": at},
     )
-    return list(found or ())

@@ -1,57 +1,86 @@
 """Each tenant's ledger of signed results."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
-from overtrick.aliases import Json
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from overtrick.eventlog.players import Seating
 from overtrick.eventlog.result import MOVE_TYPES, Moves, SignedGame
-from overtrick.postgres.database import Row, Session
-from overtrick.postgres.games import IS_ARCHIVED, SALTED_PLAYERS, seatings
+from overtrick.postgres.database import Session
+from overtrick.postgres.games import IS_ARCHIVED, ITS_SET, SALTED_PLAYERS
 
 
-class StoredResult(NamedTuple):
-    signed: SignedGame
-    position: int
+class StoredResult(Struct):
+    game_id: str
+    secret: bytes
     jws: str
+    position: int
+    external_ref: str | None
+    seatings: Sequence[Seating]
     seats: int
     last_seq: int
+    is_in_open_set: bool
+    deal_set_secret: bytes | None
+    """Only once the set is closed."""
+
+    def signed(self) -> SignedGame:
+        return SignedGame(
+            game=self.game_id,
+            secret=self.secret,
+            jws=self.jws,
+            position=self.position,
+            external_ref=self.external_ref,
+            seatings=self.seatings,
+            deal_set_secret=self.deal_set_secret,
+        )
 
 
+class ResultFilter(Struct, kw_only=True):
+    since: datetime | None = None
+    until: datetime | None = None
+    player: str | None = None
+    deal_set: str | None = None
+    unarchived: bool = False
+
+
+EVERY_RESULT = ResultFilter()
 _RESULTS = f"""
-    SELECT g.id, g.secret, r.jws, r.position, g.external_ref, {SALTED_PLAYERS}, g.seq, coalesce(
-        (SELECT json_array_length(data -> 'bots') FROM events WHERE game_id = g.id AND seq = 1),
-        (SELECT seats FROM archived_games WHERE game_id = g.id), 0)
+    SELECT r.game_id, g.secret, r.jws, r.position, g.external_ref, {SALTED_PLAYERS} AS seatings,
+        g.seq AS last_seq,
+        coalesce((SELECT s.closed_at IS NULL FROM {ITS_SET}), false) AS is_in_open_set,
+        (SELECT s.secret FROM {ITS_SET} AND s.closed_at IS NOT NULL) AS deal_set_secret,
+        coalesce(
+            (SELECT json_array_length(data -> 'bots') FROM events WHERE game_id = g.id AND seq = 1),
+            (SELECT seats FROM archived_games WHERE game_id = g.id), 0) AS seats
     FROM results r JOIN games g ON g.id = r.game_id"""
 _FILTERS = {
     "since": "g.last_event_at >= %(since)s",
     "until": "g.last_event_at < %(until)s",
     "player": """g.id IN (SELECT game_id FROM players
                           WHERE tenant_id = %(tenant)s AND player = %(player)s)""",
+    "deal_set": "g.id IN (SELECT game_id FROM deal_set_games WHERE deal_set_id = %(deal_set)s)",
     "unarchived": f"NOT {IS_ARCHIVED}",
 }
 
 
-def _stored(row: Row) -> StoredResult:
-    game_id, secret, jws, position, reference, players, last_seq, seats = row
-    signed = SignedGame(game_id, secret, jws, position, reference, seatings(players))
-    return StoredResult(signed, position, jws, seats, last_seq)
-
-
 def of_game(db: Session, game_id: str) -> StoredResult | None:
-    row = db.row(f"{_RESULTS} WHERE r.game_id = %(game)s", {"game": game_id})
-    return _stored(row) if row else None
+    return db.record(StoredResult, f"{_RESULTS} WHERE r.game_id = %(game)s", {"game": game_id})
 
 
-def feed(db: Session, tenant_id: int, after: int, limit: int, only: Json) -> list[StoredResult]:
-    conditions = "".join(f" AND {_FILTERS[name]}" for name in _FILTERS if name in only)
-    rows = db.rows(
+def feed(
+    db: Session, tenant_id: int, after: int, limit: int, only: ResultFilter = EVERY_RESULT
+) -> list[StoredResult]:
+    given = asdict(only)
+    conditions = "".join(f" AND {test}" for name, test in _FILTERS.items() if given[name])
+    return db.records(
+        StoredResult,
         f"""{_RESULTS} WHERE r.tenant_id = %(tenant)s AND r.position > %(after)s::bigint
             {conditions} ORDER BY r.position LIMIT %(limit)s""",
-        {**only, "tenant": tenant_id, "after": after, "limit": limit},
+        given | {"tenant": tenant_id, "after": after, "limit": limit},
     )
-    return [_stored(row) for row in rows]
 
 
 def at_position(db: Session, tenant_id: int, position: int) -> str | None:
@@ -62,15 +91,18 @@ def at_position(db: Session, tenant_id: int, position: int) -> str | None:
     return jws
 
 
-class Ledger(NamedTuple):
+class Ledger(Struct):
     tenant_id: int
     tenant: str
     results: int
     hash: bytes
 
 
+_LEDGERS = "SELECT id AS tenant_id, name AS tenant, results, ledger AS hash FROM tenants"
+
+
 def ledgers(db: Session) -> list[Ledger]:
-    return [Ledger(*row) for row in db.rows("SELECT id, name, results, ledger FROM tenants")]
+    return db.records(Ledger, _LEDGERS)
 
 
 def entries(db: Session, ledger: Ledger) -> Iterator[tuple[int, str]]:
@@ -95,16 +127,14 @@ def who_played(transaction: Session, game_id: str) -> tuple[list[Seating], Moves
             FROM games g WHERE id = %(game)s""",
         {"game": game_id, "types": list(MOVE_TYPES)},
     )[0]
-    return seatings(players), Counter({(seat, actor): n for seat, actor, n in moves or ()})
+    seatings = [Seating._make(each) for each in players]
+    return seatings, Counter({(seat, actor): n for seat, actor, n in moves or ()})
 
 
 def lock_ledger(transaction: Session, tenant_id: int) -> Ledger:
     """A sequence would let a later position commit first, and a reader of the feed skip one."""
-    (row,) = transaction.rows(
-        "SELECT id, name, results, ledger FROM tenants WHERE id = %(id)s FOR NO KEY UPDATE",
-        {"id": tenant_id},
-    )
-    return Ledger(*row)
+    statement = f"{_LEDGERS} WHERE id = %(id)s FOR NO KEY UPDATE"
+    return transaction.records(Ledger, statement, {"id": tenant_id})[0]
 
 
 def add(transaction: Session, game_id: str, jws: str, after: Ledger) -> None:
@@ -113,5 +143,5 @@ def add(transaction: Session, game_id: str, jws: str, after: Ledger) -> None:
                UPDATE tenants SET results = %(results)s, ledger = %(hash)s WHERE id = %(tenant_id)s)
            INSERT INTO results (game_id, tenant_id, position, jws)
            VALUES (%(game)s, %(tenant_id)s, %(results)s, %(jws)s)""",
-        {"game": game_id, "jws": jws, **after._asdict()},
+        {"game": game_id, "jws": jws, **asdict(after)},
     )

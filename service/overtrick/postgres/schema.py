@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import psycopg
 
-from overtrick.postgres.database import Session, Unavailable, connect
+from overtrick.postgres.connecting import connect
+from overtrick.postgres.database import Session
+from overtrick.problems import Unavailable
 
-SCHEMA_VERSION = "0002"
+SCHEMA_VERSION = "0004"
 """The migration that this release needs. It runs on later ones too, until one says otherwise."""
 
 

@@ -1,12 +1,17 @@
 """Each game as a spectator sees it, stored with every append, for lists."""
 
-import orjson
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from overtrick.aliases import Json
+from overtrick.answers.games import GameView
 from overtrick.postgres.database import Session
 from overtrick.postgres.games import IS_ARCHIVED, ROW, GameRow
+from overtrick.postgres.sql import as_json
 
-VERSION = 1
+VERSION = 2
 """Raise it when the view gains a field. Others are made again, unless archived."""
 UPSERT = """ON CONFLICT (game_id) DO UPDATE
     SET (hash, version, summary) = (excluded.hash, excluded.version, excluded.summary)"""
@@ -16,37 +21,67 @@ CURRENT = f"""(SELECT summary FROM summaries
 _FILTERS = {
     "status": "g.status = %(status)s",
     "external_ref": "g.external_ref = %(external_ref)s",
+    "deal_set": "g.id IN (SELECT game_id FROM deal_set_games WHERE deal_set_id = %(deal_set)s)",
     "since": "g.created_at >= %(since)s",
     "until": "g.created_at < %(until)s",
 }
 
 
-def save(db: Session, game_id: str, hash_: bytes, summary: Json) -> None:
+class GameSearch(Struct, kw_only=True):
+    limit: int
+    player: str | None = None
+    status: str | None = None
+    external_ref: str | None = None
+    deal_set: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    order: str = "oldest"
+    after: int | None = None
+
+
+class ListedGame(Struct):
+    number: int
+    row: GameRow
+    summary: Json | None
+
+
+def save(db: Session, game_id: str, hash_: bytes, summary: GameView) -> None:
     """Does nothing if the game has moved on, or is moving: that append writes its own."""
     db.rows(
         f"""INSERT INTO summaries (game_id, hash, version, summary)
             SELECT id, hash, {VERSION}, %(summary)s FROM games
             WHERE id = %(game)s AND hash = %(hash)s FOR NO KEY UPDATE SKIP LOCKED {UPSERT}""",
-        {"game": game_id, "hash": hash_, "summary": orjson.dumps(summary).decode()},
+        {"game": game_id, "hash": hash_, "summary": as_json(summary)},
     )
 
 
-def listed(db: Session, tenant_id: int, query: Json) -> list[tuple[int, GameRow, Json | None]]:
-    """One more game than `limit`, each with its number. `query` is that of `GET /v1/games`."""
-    beyond, order = ("<", "DESC") if query.get("order") == "newest" else (">", "ASC")
-    source, number = "games g", "g.number"
-    conditions = ["g.tenant_id = %(tenant)s", *(_FILTERS[n] for n in _FILTERS if n in query)]
-    if "player" in query:
+def of_game(db: Session, game_id: str) -> Json | None:
+    summary: Json | None = db.value(
+        f"SELECT {CURRENT} FROM games g WHERE id = %(game)s", {"game": game_id}
+    )
+    return summary
+
+
+def listed(db: Session, tenant_id: int, search: GameSearch) -> list[ListedGame]:
+    """One more game than the search's `limit`."""
+    beyond, order = ("<", "DESC") if search.order == "newest" else (">", "ASC")
+    given = asdict(search)
+    source = "games g"
+    number = "g.number"
+    conditions = ["g.tenant_id = %(tenant)s"]
+    conditions += [test for name, test in _FILTERS.items() if given[name] is not None]
+    if search.player is not None:
         number = "p.game_number"
         source = f"""(SELECT DISTINCT ON (game_number) game_number, game_id FROM players
                       WHERE tenant_id = %(tenant)s AND player = %(player)s
                       ORDER BY game_number {order}) p JOIN games g ON g.id = p.game_id"""
-    if query.get("after") is not None:
+    if search.after is not None:
         conditions.append(f"{number} {beyond} %(after)s")
-    rows = db.value(
-        f"""SELECT json_agg(json_build_array(g.number, {CURRENT}, {ROW}) ORDER BY g.number {order})
+    return db.records(
+        ListedGame,
+        f"""SELECT g.number, {CURRENT} AS summary, {ROW} AS row
             FROM (SELECT g.* FROM {source} WHERE {" AND ".join(conditions)}
-                  ORDER BY {number} {order} LIMIT {query["limit"] + 1:d}) g""",
-        {**query, "tenant": tenant_id},
+                  ORDER BY {number} {order} LIMIT {search.limit + 1:d}) g
+            ORDER BY g.number {order}""",
+        given | {"tenant": tenant_id},
     )
-    return [(number, GameRow(*row), summary) for number, summary, *row in rows or ()]

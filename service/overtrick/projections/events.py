@@ -1,93 +1,54 @@
-"""Stored events as a viewer may see them: hidden cards become null, and no event is left out."""
+"""Events as a viewer may see them: hidden cards become null, and no event is left out."""
 
-from collections.abc import Callable
+from msgspec import UNSET
+from msgspec.structs import replace
 
-from overtrick.aliases import Json
-from overtrick.eventlog.codec import current_data
+from overtrick.answers.games import EventView
+from overtrick.eventlog.log import Recorded
 from overtrick.projections.viewer import Viewer
-
-_PUBLIC = {
-    "game_created": (
-        *("revision", "commitment", "variant", "rules", "dealer", "scores", "bags"),
-        *("scripted", "bots", "clock", "bot_pace_ms", "sets", "seats_may"),
-    ),
-    "entropy_added": ("seat", "sha256"),
-    "game_started": (),
-    "hand_dealt": (
-        *("hand", "dealer", "withheld", "turn", "scores", "bags"),
-        *("bots", "entropy", "banks_ms", "sets", "timeouts", "time_called"),
-    ),
-    "card_drawn": ("seat", "keep"),
-    "cards_seen": ("seat",),
-    "bid_made": ("seat", "tricks", "blind"),
-    "cards_passed": ("seat", "to"),
-    "card_played": ("seat", "card"),
-    "tricks_claimed": ("seat",),
-    "hand_thrown_in": ("hand", "seat"),
-    "trick_won": ("trick", "winner"),
-    "hand_scored": ("hand", "sides"),
-    "controller_changed": ("seat", "bot"),
-    "player_changed": ("seat",),
-    "time_called": ("finish_hand",),
-    "score_adjusted": ("side", "points", "reason"),
-    "game_paused": (),
-    "game_resumed": (),
-    "game_ended": ("reason", "winners", "scores", "forfeited_seat"),
-}
+from overtrick.rules import events
+from overtrick.rules.cards import Cards
 
 
-def _script(data: Json, viewer: Viewer) -> Json:
-    return {"deals": data["deals"] if viewer.sees_all else None}
+def event_view(recorded: Recorded, viewer: Viewer) -> EventView:
+    return EventView(
+        seq=recorded.seq,
+        type=recorded.event.stored_as,
+        at=recorded.at,
+        actor=recorded.actor,
+        data=as_seen(recorded.event, viewer),
+        hash=recorded.hash,
+        excused_ms=recorded.excused_ms or UNSET,
+    )
 
 
-def _dealt(data: Json, viewer: Viewer) -> Json:
-    by_seat = enumerate(zip(data["cards"], data["withheld"], strict=True))
-    return {
-        "cards": [cards if viewer.sees(seat, down) else None for seat, (cards, down) in by_seat],
-        "stock": data["stock"] if viewer.sees_all else None,
-    }
+def as_seen(event: events.Event, viewer: Viewer) -> events.Event:
+    """A test fails for any other type of event that can hold a card, except a card played."""
+    match event:
+        case events.GameCreated() if not viewer.sees_all:
+            return replace(event, deals=None)
+        case events.HandDealt():
+            stock = event.stock if viewer.sees_all else None
+            return replace(event, cards=dealt_cards(event, viewer), stock=stock)
+        case events.CardDrawn():
+            # When the top card is kept, the next is discarded unseen, even by the drawer.
+            sees_discard = viewer.sees(event.seat, withheld=event.keep)
+            card = event.card if viewer.sees(event.seat) else None
+            return replace(event, card=card, discarded=event.discarded if sees_discard else None)
+        case events.CardsSeen() if not viewer.sees(event.seat):
+            return replace(event, cards=None)
+        case events.CardsPassed():
+            return pass_as_seen(event, viewer)
+    return event
 
 
-def _drawn(data: Json, viewer: Viewer) -> Json:
-    # When the top card is kept, the next is discarded unseen, even by the drawer.
-    sees_discard = viewer.sees(data["seat"], withheld=data["keep"])
-    return {
-        "card": data["card"] if viewer.sees(data["seat"]) else None,
-        "discarded": data["discarded"] if sees_discard else None,
-    }
+def dealt_cards(dealt: events.HandDealt, viewer: Viewer) -> list[Cards | None]:
+    return [
+        cards if viewer.sees(seat, dealt.withheld[seat]) else None
+        for seat, cards in enumerate(dealt.cards)
+    ]
 
 
-def _seen(data: Json, viewer: Viewer) -> Json:
-    return {"cards": data["cards"] if viewer.sees(data["seat"]) else None}
-
-
-def _passed(data: Json, viewer: Viewer) -> Json:
-    partner = viewer.sees(data["seat"]) or viewer.sees(data["to"])
-    return {"cards": data["cards"] if partner else None}
-
-
-_GUARDED: dict[str, Callable[[Json, Viewer], Json]] = {
-    "game_created": _script,
-    "hand_dealt": _dealt,
-    "card_drawn": _drawn,
-    "cards_seen": _seen,
-    "cards_passed": _passed,
-}
-
-
-def event_view(stored: Json, viewer: Viewer) -> Json:
-    type_, data = stored["type"], current_data(stored)
-    shown = {name: data[name] for name in _PUBLIC[type_] if name in data}
-    if type_ in _GUARDED:
-        shown |= _GUARDED[type_](data, viewer)
-    view = {
-        "seq": stored["seq"],
-        "type": type_,
-        "at": stored["at"],
-        "actor": stored["actor"],
-        "data": shown,
-        "hash": stored["hash"],
-    }
-    if "excused_ms" in stored:
-        view["excused_ms"] = stored["excused_ms"]
-    return view
+def pass_as_seen(passed: events.CardsPassed, viewer: Viewer) -> events.CardsPassed:
+    is_a_partner = viewer.sees(passed.seat) or viewer.sees(passed.to)
+    return passed if is_a_partner else replace(passed, cards=None)

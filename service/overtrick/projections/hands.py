@@ -1,63 +1,73 @@
-"""Hands and scores. Built from events already filtered for the viewer, so they cannot leak."""
+"""Each hand of a game, as a viewer may see it."""
 
 from collections.abc import Iterable
 
-from overtrick.aliases import Json
-from overtrick.projections.events import event_view
+from overtrick.answers.hands import HandView
+from overtrick.eventlog.log import Recorded
+from overtrick.projections.events import dealt_cards, pass_as_seen
 from overtrick.projections.viewer import Viewer
+from overtrick.rules import events
 from overtrick.rules.cards import bits, names
 
 HAND_EVENTS = (
-    *("hand_dealt", "card_drawn", "cards_seen", "bid_made"),
-    *("cards_passed", "trick_won", "hand_scored", "hand_thrown_in", "tricks_claimed"),
+    events.HandDealt,
+    events.CardDrawn,
+    events.CardsSeen,
+    events.BidMade,
+    events.CardsPassed,
+    events.TrickWon,
+    events.HandScored,
+    events.HandThrownIn,
+    events.TricksClaimed,
 )
+"""All that `hands_view` needs."""
 
 
-def hands_view(stored: Iterable[Json], viewer: Viewer) -> list[Json]:
-    """`stored` holds whole hands' `HAND_EVENTS`, the last hand perhaps unfinished."""
-    hands: list[Json] = []
-    for event in stored:
-        data = event_view(event, viewer)["data"]
-        if event["type"] == "hand_dealt":
-            hands.append(_dealt(data))
-        else:
-            _note(hands[-1], event["type"], data)
+def hands_view(log: Iterable[Recorded], viewer: Viewer) -> list[HandView]:
+    """`log` begins at a deal or before one. The last hand may be unfinished."""
+    hands: list[HandView] = []
+    for recorded in log:
+        if isinstance(recorded.event, events.HandDealt):
+            hands.append(_as_dealt(recorded.event, viewer))
+        elif hands:
+            _add(hands[-1], recorded.event, viewer)
     return hands
 
 
-def _dealt(data: Json) -> Json:
-    seats = len(data["cards"])
-    return {
-        "hand": data["hand"],
-        "dealer": data["dealer"],
-        "cards": data["cards"],
-        "bids": [None] * seats,
-        "blind": [False] * seats,
-        "passes": [],
-        "tricks": [0] * seats,
-        "score": None,
-        "thrown_in": False,
-        "redeal": None,
-        "claim": None,
-    }
+def _as_dealt(dealt: events.HandDealt, viewer: Viewer) -> HandView:
+    seats = len(dealt.cards)
+    return HandView(
+        hand=dealt.hand,
+        dealer=dealt.dealer,
+        cards=[None if cards is None else list(cards) for cards in dealt_cards(dealt, viewer)],
+        bids=[None] * seats,
+        blind=[False] * seats,
+        passes=[],
+        tricks=[0] * seats,
+        score=None,
+        thrown_in=False,
+        redeal=None,
+        claim=None,
+    )
 
 
-def _note(hand: Json, type_: str, data: Json) -> None:
-    match type_:
-        case "card_drawn" if data["card"]:
-            seat = data["seat"]
-            hand["cards"][seat] = names(bits([*hand["cards"][seat], data["card"]]))
-        case "cards_seen":
-            hand["cards"][data["seat"]] = data["cards"]
-        case "bid_made":
-            hand["bids"][data["seat"]], hand["blind"][data["seat"]] = data["tricks"], data["blind"]
-        case "cards_passed":
-            hand["passes"].append(data)
-        case "trick_won":
-            hand["tricks"][data["winner"]] += 1
-        case "hand_thrown_in":
-            hand["thrown_in"], hand["redeal"] = True, data["seat"]
-        case "tricks_claimed":
-            hand["claim"] = data["seat"]
-        case "hand_scored":
-            hand["score"] = data
+def _add(hand: HandView, event: events.Event, viewer: Viewer) -> None:
+    match event:
+        case events.CardDrawn(seat=seat) if viewer.sees(seat):
+            hand.cards[seat] = names(bits([*(hand.cards[seat] or ()), event.card]))
+        case events.CardsSeen(seat=seat) if viewer.sees(seat):
+            hand.cards[seat] = list(event.cards)
+        case events.BidMade(seat=seat):
+            hand.bids[seat] = event.tricks
+            hand.blind[seat] = event.blind
+        case events.CardsPassed():
+            hand.passes.append(pass_as_seen(event, viewer))
+        case events.TrickWon():
+            hand.tricks[event.winner] += 1
+        case events.HandThrownIn():
+            hand.thrown_in = True
+            hand.redeal = event.seat
+        case events.TricksClaimed():
+            hand.claim = event.seat
+        case events.HandScored():
+            hand.score = event

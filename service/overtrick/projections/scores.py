@@ -2,39 +2,56 @@
 
 from collections.abc import Iterable
 
-from overtrick.aliases import Json
-from overtrick.projections.events import event_view
-from overtrick.projections.viewer import SPECTATOR
+from overtrick.answers.hands import Adjustment, Scores, Substitution, ThrownIn, TimeCall
+from overtrick.eventlog.log import Recorded
+from overtrick.rules import events
 
 SCORE_EVENTS = (
-    *("game_created", "hand_scored", "hand_thrown_in"),
-    *("score_adjusted", "player_changed", "time_called"),
+    events.GameCreated,
+    events.HandScored,
+    events.HandThrownIn,
+    events.ScoreAdjusted,
+    events.PlayerChanged,
+    events.TimeCalled,
 )
-_LISTS = {
-    "hand_thrown_in": "thrown_in",
-    "score_adjusted": "adjustments",
-    "player_changed": "substitutions",
-}
+"""All that `scores_view` needs."""
 
 
-def scores_view(stored: Iterable[Json]) -> Json:
-    """`stored` holds a log's `SCORE_EVENTS`."""
-    sheet: Json = {"hands": [], "time_called": None} | {name: [] for name in _LISTS.values()}
-    hand = 1
-    for event in stored:
-        type_, data = event["type"], event_view(event, SPECTATOR)["data"]
-        placed = {"hand": hand, "seq": event["seq"], **data}
-        if type_ == "game_created":
-            sheet |= {"totals": list(data["scores"]), "bags": data["bags"]}
-        elif type_ == "hand_scored":
-            sheet["hands"].append(data)
-            sheet["totals"] = [side["total"] for side in data["sides"]]
-            sheet["bags"] = [side["bags"] for side in data["sides"]]
-        elif type_ == "time_called":
-            sheet["time_called"] = placed
-        else:
-            sheet[_LISTS[type_]].append(placed)
-        if type_ == "score_adjusted":
-            sheet["totals"][data["side"]] += data["points"]
-        hand = data.get("hand", hand - 1) + 1
+def scores_view(log: Iterable[Recorded]) -> Scores:
+    sheet = Scores(
+        hands=[],
+        time_called=None,
+        thrown_in=[],
+        adjustments=[],
+        substitutions=[],
+        totals=(),
+        bags=(),
+    )
+    for recorded in log:
+        _add(sheet, recorded.seq, recorded.event)
     return sheet
+
+
+def _add(sheet: Scores, seq: int, event: events.Event) -> None:
+    hand = len(sheet.hands) + len(sheet.thrown_in) + 1
+    match event:
+        case events.GameCreated():
+            sheet.totals = event.scores
+            sheet.bags = event.bags
+        case events.HandScored():
+            sheet.hands.append(event)
+            sheet.totals = tuple(side.total for side in event.sides)
+            sheet.bags = tuple(side.bags for side in event.sides)
+        case events.HandThrownIn():
+            sheet.thrown_in.append(ThrownIn(hand=hand, seq=seq, seat=event.seat))
+        case events.ScoreAdjusted(side=side, points=points, reason=reason):
+            sheet.adjustments.append(
+                Adjustment(hand=hand, seq=seq, side=side, points=points, reason=reason)
+            )
+            totals = list(sheet.totals)
+            totals[side] += points
+            sheet.totals = tuple(totals)
+        case events.PlayerChanged():
+            sheet.substitutions.append(Substitution(hand=hand, seq=seq, seat=event.seat))
+        case events.TimeCalled():
+            sheet.time_called = TimeCall(hand=hand, seq=seq, finish_hand=event.finish_hand)

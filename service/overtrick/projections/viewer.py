@@ -6,6 +6,8 @@ from typing import NamedTuple
 class Viewer(NamedTuple):
     seat: int | None = None
     sees_all: bool = False
+    sees_plays: bool = True
+    """A card that is played at one table of an open deal set is still hidden at the next."""
 
     def sees(self, seat: int, withheld: bool = False) -> bool:
         """Whether the viewer may see this seat's cards."""
@@ -13,4 +15,5 @@ class Viewer(NamedTuple):
 
 
 SPECTATOR = Viewer()
+SCORES_ONLY = Viewer(sees_plays=False)
 ALL_SEEING = Viewer(sees_all=True)

@@ -3,13 +3,14 @@
 import threading
 import time
 from enum import Enum, auto
+from itertools import pairwise
 
 from gevent.event import Event
 
 from overtrick.aliases import Json
-from overtrick.app.access import Caller
-from overtrick.app.loaded_game import LoadedGame
-from overtrick.realtime.updates import Update
+from overtrick.games.access import Caller
+from overtrick.realtime.updates import Update, updates_after
+from overtrick.store.loaded_game import LoadedGame
 
 MAX_LAG = 256
 """Events that a follower may fall behind by while its connection takes no more."""
@@ -32,13 +33,15 @@ class Follower:
     __slots__ = ("caller", "dismissal", "is_sending", "sent", "woken")
 
     def __init__(self, caller: Caller, sent: Update) -> None:
-        self.caller, self.is_sending = caller, False
+        self.caller = caller
+        self.is_sending = False
         self.sent: Update | None = sent
         self.dismissal: Dismissal | None = None
         self.woken = Event()
 
     def dismiss(self, why: Dismissal) -> None:
-        self.dismissal, self.sent = why, None
+        self.dismissal = why
+        self.sent = None
         self.woken.set()
 
     def take(self, seconds: float) -> list[Update]:
@@ -57,13 +60,18 @@ class Follower:
 
 class Channel:
     def __init__(self, game: LoadedGame) -> None:
+        self.game_id = game.row.id
         self.latest = Update(game, [])
         self.followers: set[Follower] = set()
         self._waking = threading.Lock()
 
     def publish(self, game: LoadedGame, events: list[Json]) -> None:
-        previous, self.latest = self.latest, Update(game, events)
-        previous.next = self.latest
+        previous = self.latest
+        updates = updates_after(previous.game, game, events)
+        self.latest = updates[-1]
+        # From the back, so that no follower stops between a hand's score and the next deal.
+        for earlier, later in reversed(list(pairwise([previous, *updates]))):
+            earlier.next = later
         if len(self.followers) <= _WOKEN_AT_ONCE:
             self._wake(list(self.followers))
         elif self._waking.acquire(blocking=False):
@@ -80,7 +88,8 @@ class Channel:
     def _wake_crowd(self) -> None:
         """A few at a time, so that other tables' requests get in between."""
         while True:
-            update, followers = self.latest, list(self.followers)
+            update = self.latest
+            followers = list(self.followers)
             for start in range(0, len(followers), _WOKEN_AT_ONCE):
                 self._wake(followers[start : start + _WOKEN_AT_ONCE])
                 time.sleep(0.0002)

@@ -4,113 +4,130 @@ import random
 import time
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
-from overtrick.aliases import Json
-from overtrick.app.errors import Problem, unauthorized
-from overtrick.app.queries import Reading
-from overtrick.app.service import Service
-from overtrick.postgres import events
+from overtrick.answers.games import EventPage
+from overtrick.eventlog.log import Recorded
+from overtrick.games.queries import Reading
+from overtrick.postgres.database import Session
+from overtrick.problems import Problem, unauthorized
 from overtrick.projections.events import event_view
 from overtrick.projections.viewer import Viewer
 from overtrick.realtime.channel import Dismissal, Follower
 from overtrick.realtime.updates import Update, event_messages
+from overtrick.store.loaded_game import LoadedGame
+from overtrick.store.reading import recorded
+from overtrick.store.repository import GameRepository
+from overtrick.uptime.clock import ServiceClock
 
 _EVENTS_A_READ = 200
 _REWOUND = "The log no longer has that event: the database went back. Read the game from its start."
 
 
-def check_not_rewound(service: Service, reading: Reading, seq: int, hash_: str | None) -> None:
-    log = reading.game.log
-    if hash_ and (seq, hash_.lower()) != (log.seq, log.hash.hex()):
-        found = events.between(service.db, log.game_id, seq, seq)
-        if [event["hash"] for event in found] != [hash_.lower()]:
+class PageRequest(NamedTuple):
+    after: int
+    limit: int
+    with_game: bool
+
+
+def _messages(updates: list[Update], viewer: Viewer, with_game: bool) -> Iterator[bytes]:
+    for update in updates:
+        yield update.event_messages(viewer)
+        if with_game and (update is updates[-1] or update.scores_a_hand):
+            yield update.game_message(viewer)
+
+
+class Following:
+    def __init__(
+        self, db: Session, games: GameRepository, clock: ServiceClock, heartbeat_seconds: int
+    ) -> None:
+        self._db = db
+        self._games = games
+        self._clock = clock
+        self._heartbeat_seconds = heartbeat_seconds
+
+    def check_not_rewound(self, reading: Reading, seq: int, hash_: str | None) -> None:
+        log = reading.game.log
+        if hash_ and (seq, hash_.lower()) != (log.seq, log.hash.hex()):
+            found = recorded(self._db, reading.row, seq, seq)
+            if [event.hash for event in found] != [hash_.lower()]:
+                raise Problem("log-rewound", _REWOUND)
+
+    def page(self, reading: Reading, asked: PageRequest) -> EventPage:
+        last = min(asked.after + asked.limit, reading.last)
+        events = recorded(self._db, reading.row, asked.after + 1, last)
+        return self._page(reading, asked, reading.game, events)
+
+    def poll(
+        self, reading: Reading, follower: Follower, asked: PageRequest, seconds: float
+    ) -> EventPage:
+        """Waits for an event after `after`, which the game had not got past when it was read."""
+        give_up = time.monotonic() + seconds
+        game = follower.sent.game if follower.sent else reading.game
+        events = recorded(self._db, game.row, asked.after + 1, game.log.seq)
+        while not (events or follower.dismissal) and (left := give_up - time.monotonic()) > 0:
+            for update in follower.take(left):
+                game = update.game
+                events += [event for event in update.events if event.seq > asked.after]
+        if follower.dismissal is Dismissal.CREDENTIAL_LAPSED or self._has_expired(follower):
+            raise unauthorized()
+        if follower.dismissal is Dismissal.LOG_REWOUND:
             raise Problem("log-rewound", _REWOUND)
+        return self._page(reading, asked, game, events[: asked.limit])
 
+    def _page(
+        self, reading: Reading, asked: PageRequest, game: LoadedGame, events: list[Recorded]
+    ) -> EventPage:
+        end = reading.at or game.log.seq
+        last = min(asked.after + asked.limit, end)
+        page = EventPage([event_view(event, reading.viewer) for event in events], more=last < end)
+        if asked.with_game:
+            then = game if last == game.log.seq else self._games.load(game.row.id, last)
+            page.game = then.view(reading.viewer)
+        return page
 
-def page(service: Service, reading: Reading, after: int, limit: int, with_game: bool) -> Json:
-    last = min(after + limit, reading.last)
-    stored = events.between(service.db, reading.row.id, after + 1, last) if last > after else []
-    return _page(service, reading, Update(reading.game, stored), last, with_game)
+    def stream(
+        self, reading: Reading, follower: Follower, after: int, with_game: bool
+    ) -> Iterator[bytes]:
+        """Server-Sent Events, up to the game's end or the event `at`."""
+        catching_up = self._catch_up(reading, follower, after, with_game)
+        # Apart, so that an idle stream keeps nothing of the past in memory.
+        live = () if reading.at else self._live(follower, reading.viewer, with_game)
+        return chain(catching_up, live)
 
-
-def _page(service: Service, reading: Reading, update: Update, last: int, with_game: bool) -> Json:
-    """`last` is the seq that the page ends at."""
-    game, viewer = update.game, reading.viewer
-    shown = [event_view(event, viewer) for event in update.events]
-    answer: Json = {"events": shown, "more": last < (reading.at or game.log.seq)}
-    if with_game:
-        then = game if last == game.log.seq else service.games.load(game.row.id, last)
-        answer["game"] = then.view(viewer)
-    return answer
-
-
-def poll(service: Service, reading: Reading, follower: Follower, query: Json) -> Json:
-    """Waits for an event after `after`, which the game had not got past when it was read."""
-    after, give_up = query["after"], time.monotonic() + query["wait"]
-    game = follower.sent.game if follower.sent else reading.game
-    stored = (
-        events.between(service.db, game.row.id, after + 1, game.log.seq)
-        if game.log.seq > after
-        else []
-    )
-    while not (stored or follower.dismissal) and (left := give_up - time.monotonic()) > 0:
-        for update in follower.take(left):
-            game = update.game
-            stored += [event for event in update.events if event["seq"] > after]
-    if follower.dismissal is Dismissal.CREDENTIAL_LAPSED or _has_expired(service, follower):
-        raise unauthorized()
-    if follower.dismissal is Dismissal.LOG_REWOUND:
-        raise Problem("log-rewound", _REWOUND)
-    last = min(after + query["limit"], reading.at or game.log.seq)
-    return _page(service, reading, Update(game, stored[: query["limit"]]), last, query["view"])
-
-
-def stream(
-    service: Service, reading: Reading, follower: Follower, after: int, with_game: bool
-) -> Iterator[bytes]:
-    """Server-Sent Events, up to the game's end or the event `at`."""
-    catching_up = _catch_up(service, reading, follower, after, with_game)
-    # Apart, so that an idle stream keeps nothing of the past in memory.
-    return chain(
-        catching_up, () if reading.at else _live(service, follower, reading.viewer, with_game)
-    )
-
-
-def _catch_up(
-    service: Service, reading: Reading, follower: Follower, after: int, with_game: bool
-) -> Iterator[bytes]:
-    update, follower.is_sending = follower.sent, True
-    if update is None:
-        return
-    if reading.at:
-        update = Update(service.games.load(reading.row.id, reading.at), [])
-    log = update.game.log
-    while after < log.seq:
-        last = min(after + _EVENTS_A_READ, log.seq)
-        stored = events.between(service.db, log.game_id, after + 1, last)
-        if len(stored) < last - after or (last == log.seq and stored[-1]["hash"] != log.hash.hex()):
-            follower.dismiss(Dismissal.LOG_REWOUND)
-        if follower.dismissal:
+    def _catch_up(
+        self, reading: Reading, follower: Follower, after: int, with_game: bool
+    ) -> Iterator[bytes]:
+        update = follower.sent
+        follower.is_sending = True
+        if update is None:
             return
-        yield event_messages(stored, reading.viewer)
-        after = last
-    if with_game:
-        yield update.game_message(reading.viewer)
+        if reading.at:
+            update = Update(self._games.load(reading.row.id, reading.at), [])
+        log = update.game.log
+        while after < log.seq:
+            last = min(after + _EVENTS_A_READ, log.seq)
+            events = recorded(self._db, reading.row, after + 1, last)
+            is_short = len(events) < last - after
+            if is_short or (last == log.seq and events[-1].hash != log.hash.hex()):
+                follower.dismiss(Dismissal.LOG_REWOUND)
+            if follower.dismissal:
+                return
+            yield event_messages(events, reading.viewer)
+            after = last
+        if with_game:
+            yield update.game_message(reading.viewer)
 
+    def _live(self, follower: Follower, viewer: Viewer, with_game: bool) -> Iterator[bytes]:
+        while follower.sent and not follower.sent.game.log.game.result:
+            # Spread out, so that a crowd's heartbeats do not all fall at once.
+            updates = follower.take(self._heartbeat_seconds * random.uniform(0.8, 1))
+            if follower.dismissal or self._has_expired(follower):
+                return
+            message = b"".join(_messages(updates, viewer, with_game))
+            del updates
+            yield message or b": heartbeat\n\n"
 
-def _live(service: Service, follower: Follower, viewer: Viewer, with_game: bool) -> Iterator[bytes]:
-    while follower.sent and not follower.sent.game.log.game.result:
-        # Spread out, so that a crowd's heartbeats do not all fall at once.
-        updates = follower.take(service.settings.heartbeat_seconds * random.uniform(0.8, 1))
-        if follower.dismissal or _has_expired(service, follower):
-            return
-        message = b"".join([update.event_messages(viewer) for update in updates])
-        if with_game and updates:
-            message += updates[-1].game_message(viewer)
-        del updates
-        yield message or b": heartbeat\n\n"
-
-
-def _has_expired(service: Service, follower: Follower) -> bool:
-    expires_at = follower.caller.expires_at
-    return expires_at is not None and expires_at <= service.clock.now()
+    def _has_expired(self, follower: Follower) -> bool:
+        expires_at = follower.caller.expires_at
+        return expires_at is not None and expires_at <= self._clock.now()

@@ -10,7 +10,7 @@ from overtrick.rules.ending import ending, on_totals, out_of_hands
 from overtrick.rules.game import Game, Status
 from overtrick.rules.legality import awaits_blind_contract
 from overtrick.rules.options import Rules
-from overtrick.rules.scoring import Standing, score_hand
+from overtrick.rules.scoring import score_hand
 from overtrick.rules.setup import deal_from
 from overtrick.rules.turns import is_underbid, next_seat, to_act, trick_winner
 
@@ -20,9 +20,10 @@ Shuffler = Callable[[int], Sequence[str]]
 
 def next_automatic_event(game: Game, shuffler: Shuffler) -> events.Event | None:
     """The event that must come next, or None when the game waits for somebody."""
-    rules, hand = game.rules, game.hand
+    rules = game.rules
+    hand = game.hand
     if game.out_of_time and game.result is None:
-        return on_totals(Reason.TIME, game.scores)
+        return on_totals(rules, Reason.TIME, game.standing)
     if game.status is not Status.ACTIVE:
         return None
     if hand is None:
@@ -32,9 +33,9 @@ def next_automatic_event(game: Game, shuffler: Shuffler) -> events.Event | None:
             return events.CardsSeen(seat, tuple(names(hand.held[seat])))
     if to_act(hand) is not None:
         return None
-    standing = Standing(game.scores, game.bags, game.sets)
+    standing = game.standing
     if hand.thrown_in:
-        end = out_of_hands(rules, hand.number, game.scores)
+        end = out_of_hands(rules, hand.number, standing)
     elif is_underbid(hand):
         return events.HandThrownIn(hand.number, None)
     elif (player := next_seat(hand)) is not None:
@@ -75,4 +76,5 @@ def _deal(game: Game, number: int, dealer: int, shuffler: Shuffler) -> events.Ha
         banks_ms=None,
         sets=game.sets,
         time_called=game.time_called,
+        sets_in_a_row=game.sets_in_a_row,
     )

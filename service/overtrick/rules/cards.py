@@ -19,6 +19,8 @@ JOKERS = ("LJ", "BJ")
 CARDS = (*(rank + suit for suit in SUITS for rank in RANKS), *JOKERS)
 BIT = {card: 1 << index for index, card in enumerate(CARDS)}
 ALL_BUT = {card: (1 << len(CARDS)) - 1 - bit for card, bit in BIT.items()}
+TRUMP = 100
+"""Added to the rank of a spade, to give its strength in a trick."""
 
 
 def bits(cards: Iterable[str]) -> CardSet:
@@ -52,11 +54,13 @@ class Deck:
         self.rank.update({card: len(RANKS) + n for n, card in enumerate(top_trumps[::-1])})
         self.of_suit = {suit: bits(c for c in CARDS if self.suit[c] == suit) for suit in SUITS}
         self.spades = self.of_suit["S"]
+        spades = names(self.spades & self.bits)
+        self.trumps = tuple(sorted(spades, key=self.rank.__getitem__, reverse=True))
         self.strength = {led: {c: self._strength(c, led) for c in CARDS} for led in SUITS}
 
     def _strength(self, card: str, led: str) -> int:
         if self.suit[card] == "S":
-            return 100 + self.rank[card]
+            return TRUMP + self.rank[card]
         return self.rank[card] if self.suit[card] == led else -1
 
     def winning_place(self, trick: Sequence[str]) -> int:

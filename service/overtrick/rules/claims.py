@@ -18,7 +18,8 @@ def _fault(hand: Hand, seat: int) -> str | None:
         return "This game is played without the option claims."
     if hand.trick or not hand.winners:
         return "A claim is made on lead, after the first trick."
-    pack, held = hand.rules.pack, hand.held[seat]
+    pack = hand.rules.pack
+    held = hand.held[seat]
     unseen = pack.bits & ~held & ~hand.played
     for suit in SUITS:
         own, out = (names(cards & pack.of_suit[suit]) for cards in (held, unseen))
@@ -35,6 +36,7 @@ def _fault(hand: Hand, seat: int) -> str | None:
 
 def card_after_claim(hand: Hand, seat: int) -> str:
     """The claimant leads spades if it may, and each suit from the top. The others play low."""
-    pack, cards = hand.rules.pack, legal_cards(hand, seat)
+    pack = hand.rules.pack
+    cards = legal_cards(hand, seat)
     choose = max if seat == hand.claimant else min
     return choose(cards, key=lambda card: (pack.suit[card] == "S", pack.rank[card]))

@@ -1,4 +1,7 @@
-"""What can be asked of a game: a seat's moves, and the running of the table."""
+"""What can be asked of a game: a seat's moves, and the running of the table.
+
+Each class's `stored_as` is kept with refusals and idempotency keys, so it must never change.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +19,7 @@ class Reason(StrEnum):
     EXPIRED = "expired"
     SETS = "sets"
     TIME = "time"
+    SPREAD = "spread"
 
 
 CALLED_OFF = (Reason.VOID, Reason.EXPIRED)
@@ -32,17 +36,20 @@ class AdjustmentReason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Draw:
+    stored_as = "draw"
     seat: int
     keep: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Look:
+    stored_as = "look"
     seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class Bid:
+    stored_as = "bid"
     seat: int
     tricks: int
     blind: bool = False
@@ -50,38 +57,45 @@ class Bid:
 
 @dataclass(frozen=True, slots=True)
 class Pass:
+    stored_as = "pass"
     seat: int
     cards: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Play:
+    stored_as = "play"
     seat: int
     card: str
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    stored_as = "claim"
     seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class Redeal:
+    stored_as = "redeal"
     seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class ChangePlayer:
+    stored_as = "player"
     seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class CallTime:
+    stored_as = "time"
     finish_hand: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class Adjust:
+    stored_as = "adjustment"
     side: int
     points: int
     reason: AdjustmentReason
@@ -89,40 +103,44 @@ class Adjust:
 
 @dataclass(frozen=True, slots=True)
 class AddEntropy:
+    stored_as = "entropy"
     seat: int
     sha256: str
 
 
 @dataclass(frozen=True, slots=True)
 class ChangeController:
+    stored_as = "controller"
     seat: int
     bot: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class Forfeit:
+    stored_as = "forfeit"
     seat: int
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    pass
+    stored_as = "start"
 
 
 @dataclass(frozen=True, slots=True)
 class Pause:
-    pass
+    stored_as = "pause"
 
 
 @dataclass(frozen=True, slots=True)
 class Resume:
-    pass
+    stored_as = "resume"
 
 
 @dataclass(frozen=True, slots=True)
 class CallOff:
     """Ends the game with no winner."""
 
+    stored_as = "void"
     reason: Reason
 
 

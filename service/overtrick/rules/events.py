@@ -16,15 +16,15 @@ from overtrick.rules import commands
 from overtrick.rules.cards import Card, Cards
 from overtrick.rules.commands import AdjustmentReason, Command, Reason
 from overtrick.rules.scoring import SideScore
-from overtrick.rules.setup import Deal, Setup
+from overtrick.rules.setup import Deal, DealSetLink, Setup, Sha256
 from overtrick.rules.variants import stored_rules
 
 Count = Annotated[int, Meta(ge=0, lt=10**9)]
 Seat = Annotated[int, Meta(ge=0, le=3)]
-Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Totals = Annotated[tuple[int, ...], Meta(description="Totals, by side.")]
 Bags = Annotated[tuple[int, ...], Meta(description="Bags, by side.")]
 Sets = Annotated[tuple[int, ...], Meta(description="By side, under `max_sets`.")]
+SetsInARow = Annotated[tuple[int, ...], Meta(description="By side, under `max_sets_in_a_row`.")]
 Bots = Annotated[tuple[str | None, ...], Meta(description="By seat.")]
 HIDDEN = Meta(description="Null where the viewer may not see it.", extra={"hidden": True})
 """Tells the spec that a value may be null. What is really hidden is decided in `projections`."""
@@ -41,6 +41,7 @@ class ClockSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     bank_seconds: Count
     on_timeout: OnTimeout
     max_timeouts: Annotated[Count | None, Meta(description="A seat's nth timeout forfeits.")] = None
+    between_hands_seconds: Count = 0
 
 
 class SeatsMay(Struct, frozen=True, forbid_unknown_fields=True):
@@ -81,7 +82,7 @@ class GameCreated(Event, frozen=True):
     revision: Annotated[int, Meta(ge=1, description="Of the rules and the shuffle.")]
     commitment: str
     variant: str
-    rules: dict[str, Any]
+    rules: Annotated[dict[str, Any], Meta(title="Rules")]
     dealer: int
     scores: Totals
     bags: Bags
@@ -92,6 +93,10 @@ class GameCreated(Event, frozen=True):
     bot_pace_ms: Count
     sets: Sets = ()
     seats_may: SeatsMay | None = None
+    sets_in_a_row: SetsInARow = ()
+    deal_set: DealSetLink | None = None
+    suggestions: bool = False
+    host_seat: Seat | None = None
 
     @classmethod
     def of(
@@ -112,7 +117,15 @@ class GameCreated(Event, frozen=True):
     def setup(self) -> Setup:
         rules = stored_rules(self.variant, self.rules, self.revision)
         return Setup(
-            self.variant, rules, self.dealer, self.scores, self.bags, self.deals, self.sets
+            variant=self.variant,
+            rules=rules,
+            dealer=self.dealer,
+            scores=self.scores,
+            bags=self.bags,
+            deals=self.deals,
+            sets=self.sets,
+            sets_in_a_row=self.sets_in_a_row,
+            deal_set=self.deal_set,
         )
 
 
@@ -146,6 +159,7 @@ class HandDealt(Event, frozen=True):
     sets: Sets = ()
     timeouts: Annotated[tuple[int, ...], Meta(description="By seat, under `max_timeouts`.")] = ()
     time_called: bool = False
+    sets_in_a_row: SetsInARow = ()
 
 
 class CardDrawn(Event, frozen=True):
@@ -264,4 +278,5 @@ class GameEnded(Event, frozen=True):
         return commands.CallOff(self.reason) if self.reason in commands.CALLED_OFF else None
 
 
+MOVES = (CardDrawn, BidMade, CardsPassed, CardPlayed, TricksClaimed, HandThrownIn)
 EVENT_TYPES = {kind.stored_as: kind for kind in Event.__subclasses__()}

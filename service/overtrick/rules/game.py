@@ -7,6 +7,7 @@ from overtrick.rules import events, turns
 from overtrick.rules.cards import bits
 from overtrick.rules.copying import Copyable
 from overtrick.rules.hand import Hand
+from overtrick.rules.scoring import Standing
 from overtrick.rules.setup import Setup
 
 
@@ -19,14 +20,20 @@ class Status(StrEnum):
 
 class Game(Copyable):
     def __init__(self, setup: Setup, bots: Sequence[str | None] | None = None) -> None:
-        self.setup, self.rules = setup, setup.rules
+        self.setup = setup
+        self.rules = setup.rules
         self.status = Status.WAITING
         self.turn = 0
-        self.scores, self.bags, self.sets = setup.scores, setup.bags, setup.sets
+        self.scores = setup.scores
+        self.bags = setup.bags
+        self.sets = setup.sets
+        self.sets_in_a_row = setup.sets_in_a_row
         self.bots = list(bots or [None] * self.rules.players)
         self.entropy: list[str | None] = [None] * self.rules.players
         self.hand: Hand | None = None
-        self.scored = self.time_called = self.out_of_time = False
+        self.scored = False
+        self.time_called = False
+        self.out_of_time = False
         self.handovers = [0] * self.rules.players
         """How often each seat has been handed to a bot since the last deal."""
         self.result: events.GameEnded | None = None
@@ -34,6 +41,10 @@ class Game(Copyable):
     @property
     def to_act(self) -> int | None:
         return None if self.hand is None or self.result else turns.to_act(self.hand)
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.scores, self.bags, self.sets, self.sets_in_a_row)
 
     def apply(self, event: events.Event) -> None:
         """Only records, so that a later fix to a rule cannot rewrite an old game."""
@@ -58,9 +69,11 @@ class Game(Copyable):
             case events.HandDealt():
                 self._deal(event)
             case events.HandScored():
-                self.scores = tuple(side.total for side in event.sides)
-                self.bags = tuple(side.bags for side in event.sides)
-                self.sets = tuple(side.sets for side in event.sides if side.sets is not None)
+                after = Standing.after(event.sides)
+                self.scores = after.totals
+                self.bags = after.bags
+                self.sets = after.sets
+                self.sets_in_a_row = after.sets_in_a_row
                 self.scored = True
             case events.TricksClaimed() if hand:
                 hand.claimant = event.seat
@@ -73,7 +86,8 @@ class Game(Copyable):
                 scores[event.side] += event.points
                 self.scores = tuple(scores)
             case events.TimeCalled():
-                self.time_called, self.out_of_time = True, not event.finish_hand
+                self.time_called = True
+                self.out_of_time = not event.finish_hand
             case events.PlayerChanged():
                 pass  # Ids are kept beside the log.
             case events.EntropyAdded():
@@ -86,16 +100,24 @@ class Game(Copyable):
             case events.GamePaused():
                 self.status = Status.PAUSED
             case events.GameEnded():
-                self.status, self.result = Status.ENDED, event
+                self.status = Status.ENDED
+                self.result = event
             case _:
                 raise ValueError(f"{event.stored_as} cannot come here")
 
     def _deal(self, dealt: events.HandDealt) -> None:
         held = [bits(cards) for cards in dealt.cards]
-        stock, withheld = list(dealt.stock or ()), list(dealt.withheld)
+        stock = list(dealt.stock or ())
+        withheld = list(dealt.withheld)
         self.hand = Hand(self.rules, dealt.hand, dealt.dealer, held, stock, withheld)
-        self.status, self.scored, self.turn = Status.ACTIVE, False, dealt.turn
-        self.scores, self.bags, self.sets = dealt.scores, dealt.bags, dealt.sets
+        self.status = Status.ACTIVE
+        self.scored = False
+        self.turn = dealt.turn
+        self.scores = dealt.scores
+        self.bags = dealt.bags
+        self.sets = dealt.sets
+        self.sets_in_a_row = dealt.sets_in_a_row
         self.time_called = dealt.time_called
-        self.bots, self.entropy = list(dealt.bots), list(dealt.entropy)
+        self.bots = list(dealt.bots)
+        self.entropy = list(dealt.entropy)
         self.handovers = [0] * self.rules.players

@@ -35,7 +35,9 @@ class Hand(Copyable):
 
     def __post_init__(self) -> None:
         seats = self.rules.players
-        self.bids, self.blind, self.tricks = [None] * seats, [False] * seats, [0] * seats
+        self.bids = [None] * seats
+        self.blind = [False] * seats
+        self.tricks = [0] * seats
         self.let_go = [0] * seats
 
     @property
@@ -52,7 +54,8 @@ class Hand(Copyable):
         del self.stock[:2]
 
     def bid(self, seat: int, tricks: int, blind: bool) -> None:
-        self.bids[seat], self.blind[seat] = tricks, blind
+        self.bids[seat] = tricks
+        self.blind[seat] = blind
 
     def pass_cards(self, seat: int, to: int, cards: Sequence[str]) -> None:
         passed = bits(cards)

@@ -84,6 +84,8 @@ def judge(game: Game, command: commands.Command, turn: int | None = None) -> eve
     needs_play = is_move or isinstance(command, commands.Pause)
     if game.status is Status.ENDED or (needs_play and game.status is not Status.ACTIVE):
         return _NOT_ACTIVE[game.status]
+    if game.setup.deal_set and isinstance(command, commands.AddEntropy | commands.Adjust):
+        return Refusal("wrong-phase", "A game of a deal set takes no entropy and no adjustment.")
     if game.status is Status.WAITING and isinstance(command, commands.Adjust | commands.CallTime):
         return _NOT_ACTIVE[game.status]
     if turn is not None and turn != game.turn:
@@ -116,13 +118,14 @@ def judge(game: Game, command: commands.Command, turn: int | None = None) -> eve
         case commands.Adjust(side, points, why):
             return events.ScoreAdjusted(side, points, why)
         case commands.Forfeit(seat):
-            return forfeit(game.rules, seat, game.scores)
+            return forfeit(game.rules, seat, game.standing)
         case commands.CallOff(reason):
             return events.GameEnded(reason, (), game.scores, None)
 
 
 def _judge_move(game: Game, move: commands.Move) -> events.Event | Refusal:
-    hand, seat = game.hand, move.seat
+    hand = game.hand
+    seat = move.seat
     if hand is None or phase(hand) is not _PHASE_OF[type(move)]:
         now = phase(hand) if hand else "dealing"
         return Refusal("wrong-phase", f"That move cannot be made during the {now}.")

@@ -5,8 +5,9 @@ A refusal speaks only of what the moving seat may know.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from overtrick.rules.bidding import allowed_bids
+from overtrick.rules.bidding import bids_open_to
 from overtrick.rules.cards import BIT, RANKS, SUIT_NAMES, SUITS, names
 from overtrick.rules.hand import Hand
 from overtrick.rules.scoring import count
@@ -35,6 +36,9 @@ _MUST_FOLLOW = {
 _NOT_BROKEN = Refusal(
     "spades-not-broken", "Spades are not broken, so only a seat with nothing else may lead one."
 )
+_NOT_LOWEST_CLUB = Refusal(
+    "must-play-lowest-club", "In the first trick, a seat that holds a club must play its lowest."
+)
 _NO_TRUMP_YET = Refusal(
     "no-trump-first-trick", "A spade may go on the first trick only when no other card may."
 )
@@ -42,16 +46,14 @@ _NO_TRUMP_YET = Refusal(
 
 def open_bids(hand: Hand, seat: int) -> tuple[int, ...]:
     """The bids that the seat could make with its cards in sight."""
-    rules, partner = hand.rules, hand.rules.partner_of(seat)
-    if rules.gives_hint(seat, hand.dealer):
-        return tuple(range(rules.tricks + 1))
-    spades = (hand.held[seat] & rules.pack.spades).bit_count()
-    return allowed_bids(rules, spades, None if partner is None else hand.bids[partner])
+    spades = (hand.held[seat] & hand.rules.pack.spades).bit_count()
+    return bids_open_to(hand.rules, hand.dealer, hand.bids, seat, spades)
 
 
 def blind_bids(hand: Hand, seat: int) -> tuple[int, ...]:
     """Those other than nil. Partners must agree, and a partner who has looked cannot."""
-    least, partner = hand.rules.blind_bid_min, hand.rules.partner_of(seat)
+    least = hand.rules.blind_bid_min
+    partner = hand.rules.partner_of(seat)
     if not least or not hand.withheld[seat] or (partner is not None and not hand.withheld[partner]):
         return ()
     return tuple(bid for bid in open_bids(hand, seat) if bid >= least)
@@ -90,7 +92,8 @@ def _not_among(bids: Sequence[int], how: str = "") -> Refusal:
 
 
 def redeal_refusal(hand: Hand, seat: int) -> Refusal | None:
-    rules, held = hand.rules, hand.held[seat]
+    rules = hand.rules
+    held = hand.held[seat]
     if rules.redeal == "never":
         return Refusal("illegal-redeal", "This game is played without redeals.")
     if hand.withheld[seat]:
@@ -105,11 +108,12 @@ def redeal_refusal(hand: Hand, seat: int) -> Refusal | None:
 
 
 def _say(bids: Sequence[int]) -> str:
-    if len(bids) > 2 and bids[0] == 0 and bids[1] > 1:
-        return f"0 or {_say(bids[1:])}"
-    if len(bids) > 2:
-        return f"{bids[0]} to {bids[-1]}"
-    return " or ".join(map(str, bids)) or "nothing"
+    """Such as "0 or 4 to 13"."""
+    parts: list[str] = []
+    for _, places in groupby(range(len(bids)), key=lambda place: bids[place] - place):
+        run = [bids[place] for place in places]
+        parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run)
+    return " or ".join(parts) or "nothing"
 
 
 def pass_refusal(hand: Hand, seat: int, cards: Sequence[str]) -> Refusal | None:
@@ -127,13 +131,16 @@ def legal_cards(hand: Hand, seat: int) -> list[str]:
 
 
 def play_refusal(hand: Hand, seat: int, card: str) -> Refusal | None:
-    held, pack = hand.held[seat], hand.rules.pack
+    held = hand.held[seat]
+    pack = hand.rules.pack
     if not held & BIT[card]:
         return _not_held(card)
     suit = pack.suit[card]
     if hand.trick:
         led = pack.suit[hand.trick[0]]
         if suit == led:
+            if hand.rules.lowest_club_first and suit == "C" and not hand.winners:
+                return None if BIT[card] == pack.lowest_club(held) else _NOT_LOWEST_CLUB
             return None
         if held & pack.of_suit[led]:
             return _MUST_FOLLOW[led]

@@ -7,8 +7,14 @@ from typing import Any
 from overtrick.aliases import Json
 from overtrick.rules.cards import DEUCES, NAMED_DECKS, Deck, deck_for
 
-REVISION = 1
-"""Of the rules and the shuffle, for new games. Raise it only when behaviour changes."""
+OptionValue = bool | int | str | tuple[str, ...] | None
+FIRST_REVISION = 1
+OUT_STAYS_OUT = 2
+"""From this revision, a side that is out wins no ending while another is still in."""
+DUPLICATE = 3
+"""That of a deal set's games, and of no others."""
+REVISION = 3
+"""The latest of the rules and the shuffle. A game gets the lowest that plays it rightly."""
 FORMAT_1_OPTIONS = (
     *("players", "partnerships", "bidding", "min_contract", "max_contract", "first_lead"),
     *("break_spades", "nil_points", "failed_nil_tricks", "bag_points", "bag_limit", "bag_penalty"),
@@ -128,8 +134,9 @@ class Rules:
     trump_first_trick: bool = _house(True, "A spade may be played on the first trick.")
     set_scoring: str = _house(
         "minus_bid",
-        "What a set contract scores: minus 10 a trick bid, or zero.",
-        values=("minus_bid", "zero"),
+        "What a set contract scores. minus_bid: minus 10 a trick bid. per_trick_short: minus 10 "
+        "for each trick that it is short. zero: nothing.",
+        values=("minus_bid", "zero", "per_trick_short"),
     )
     ten_for_200: bool = _house(False, "A made contract of 10 or more scores 200.")
     first_hand_bids_itself: bool = _house(
@@ -139,7 +146,7 @@ class Rules:
     bid_by: str = _house(
         "seat",
         "side: the first partner's number is a hint, and the second's is the contract. Nothing is "
-        "a nil. Needs partnerships and free bidding, and no blind nil.",
+        "a nil, except with side_nil. Needs partnerships and free bidding, and no blind nil.",
         values=("seat", "side"),
     )
     top_trumps: tuple[str, ...] | None = _house(
@@ -183,7 +190,34 @@ class Rules:
         values=("never", "no_spades", "no_spades_or_no_faces"),
     )
     claims: bool = _house(False, "The seat on lead may claim the remaining tricks.")
-    revision: int = REVISION
+    side_nil: bool = _house(
+        False,
+        "With bids by side, either partner may say 0 for nil, and the other's number is then the "
+        "contract. Not with blind bids.",
+    )
+    first_bidder: str = _house(
+        "left_of_dealer",
+        "Who bids first. The first lead and the draw do not change.",
+        values=("left_of_dealer", "dealer"),
+    )
+    table_total: str = _house(
+        "any",
+        "not_all: the contracts may not add up to the number of tricks. at_most_all: they may not "
+        "add up to more. Both need free bidding.",
+        values=("any", "not_all", "at_most_all"),
+    )
+    max_sets_in_a_row: int | None = _house(
+        None, "A side is out when it is set in this many hands running.", minimum=1, nullable=True
+    )
+    spread: int | None = _house(
+        None, "The game ends when a side leads every other by this much.", minimum=1, nullable=True
+    )
+    lowest_club_first: bool = _house(
+        False,
+        "In the first trick, a seat that holds a club must play its lowest. Needs the first lead "
+        "two_of_clubs.",
+    )
+    revision: int = FIRST_REVISION
     """Not an option. A rule that has changed keeps its old behaviour for earlier revisions."""
 
     def __getstate__(self) -> Json:
@@ -227,33 +261,42 @@ class Rules:
     def left_of(self, seat: int, places: int = 1) -> int:
         return (seat + places) % self.players
 
-    def in_turn(self, dealer: int) -> list[int]:
-        """The seats, from the dealer's left round to the dealer."""
-        return [self.left_of(dealer, 1 + place) for place in range(self.players)]
+    @cached_property
+    def clockwise(self) -> tuple[tuple[int, ...], ...]:
+        """For each seat, all the seats in order from that one."""
+        seats = range(self.players)
+        return tuple(tuple(self.left_of(seat, places) for places in seats) for seat in seats)
+
+    def bidding_order(self, dealer: int) -> tuple[int, ...]:
+        return self.clockwise[dealer if self.first_bidder == "dealer" else self.left_of(dealer)]
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self.revision == DUPLICATE
 
     def is_nil(self, bid: int | None) -> bool:
-        return bid == 0 and self.zero_bid == "nil" and self.bid_by == "seat"
+        return bid == 0 and self.zero_bid == "nil" and (self.bid_by == "seat" or self.side_nil)
 
     def gives_hint(self, seat: int, dealer: int) -> bool:
         """Whether the seat speaks first for a side that makes one contract."""
-        return self.bid_by == "side" and (seat - dealer - 1) % self.players < len(self.sides)
+        return self.bid_by == "side" and seat in self.bidding_order(dealer)[: len(self.sides)]
 
     def bids_itself(self, hand: int) -> bool:
         return self.first_hand_bids_itself and hand == 1
 
-    def as_dict(self) -> Json:
+    def as_dict(self) -> dict[str, OptionValue]:
         return self._values.copy()
 
     @cached_property
-    def _values(self) -> Json:
+    def _values(self) -> dict[str, OptionValue]:
         return {name: getattr(self, name) for name in OPTIONS}
 
     @cached_property
-    def changed(self) -> Json:
+    def changed(self) -> dict[str, OptionValue]:
         """The options that differ from their defaults."""
         return {name: value for name, value in self._values.items() if value != DEFAULTS[name]}
 
-    def stored(self) -> Json:
+    def stored(self) -> dict[str, OptionValue]:
         """As written in logs and histories."""
         return {name: self._values[name] for name in FORMAT_1_OPTIONS} | self.changed
 

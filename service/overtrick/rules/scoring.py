@@ -31,6 +31,7 @@ class SideScore(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     bags: Annotated[int, Meta(description="The count after the hand.")]
     lines: tuple[ScoreLine, ...]
     sets: Annotated[int | None, Meta(description="Under `max_sets`, the count so far.")] = None
+    sets_in_a_row: Annotated[int | None, Meta(description="Under `max_sets_in_a_row`.")] = None
 
 
 def count(number: int, noun: str) -> str:
@@ -43,9 +44,20 @@ def contracts(rules: Rules, dealer: int, bids: Sequence[int | None]) -> list[int
     if len(bids) == sides:
         return list(bids)
     if rules.bid_by == "side":
-        return [bids[_last_to_speak(rules, dealer, side)] for side in range(sides)]
+        return [_sides_contract(rules, dealer, bids, side) for side in range(sides)]
     pairs = zip(bids[:sides], bids[sides:], strict=True)
     return [None if one is None or other is None else one + other for one, other in pairs]
+
+
+def _sides_contract(rules: Rules, dealer: int, bids: Sequence[int | None], side: int) -> int | None:
+    last = _last_to_speak(rules, dealer, side)
+    return bids[rules.left_of(last, 2)] if rules.is_nil(bids[last]) else bids[last]
+
+
+def is_hint(rules: Rules, dealer: int, bids: Sequence[int | None], seat: int) -> bool:
+    """Whether the seat's number is only talk. A nil is not, and nor is its partner's number."""
+    has_nil = rules.is_nil(bids[seat]) or rules.is_nil(bids[rules.left_of(seat, 2)])
+    return rules.gives_hint(seat, dealer) and not has_nil
 
 
 def _last_to_speak(rules: Rules, dealer: int, side: int) -> int:
@@ -57,19 +69,35 @@ def by_side(rules: Rules, counts: Sequence[int]) -> list[int]:
     return [sum(counts[side::sides]) for side in range(sides)]
 
 
-class Standing(NamedTuple):
-    """By side. `sets` is empty unless they are limited."""
+def tricks_counted(rules: Rules, bids: Sequence[int | None], won: Sequence[int]) -> list[int]:
+    """By side, those that count toward its contract. `bids` and `won` are by seat."""
+    if rules.failed_nil_tricks != "contract" and 0 in bids:
+        won = [0 if rules.is_nil(bid) else tricks for bid, tricks in zip(bids, won, strict=True)]
+    return by_side(rules, won)
 
-    totals: Sequence[int]
-    bags: Sequence[int]
-    sets: Sequence[int] = ()
+
+class Standing(NamedTuple):
+    """By side. Each count of sets is empty unless the rules limit it."""
+
+    totals: tuple[int, ...]
+    bags: tuple[int, ...]
+    sets: tuple[int, ...] = ()
+    sets_in_a_row: tuple[int, ...] = ()
 
     @classmethod
     def after(cls, score: Sequence[SideScore]) -> "Standing":
-        sets = tuple([side.sets for side in score if side.sets is not None])
         return cls(
-            tuple([side.total for side in score]), tuple([side.bags for side in score]), sets
+            totals=tuple([side.total for side in score]),
+            bags=tuple([side.bags for side in score]),
+            sets=tuple([side.sets for side in score if side.sets is not None]),
+            sets_in_a_row=tuple([s.sets_in_a_row for s in score if s.sets_in_a_row is not None]),
         )
+
+
+class Nil(NamedTuple):
+    seat: int
+    is_blind: bool
+    tricks: int
 
 
 def score_hand(
@@ -79,35 +107,56 @@ def score_hand(
     blind: Sequence[bool],
     tricks: Sequence[int],
     before: Standing,
+    nils: Sequence[Nil] = (),
 ) -> tuple[SideScore, ...]:
-    """No bid by side is a nil. With a nil, `tricks` must be by seat."""
-    scores, is_by_seat = [], len(bids) == rules.players
+    """With a nil among bids by seat, `tricks` must be by seat. Bids by side need `nils`."""
+    is_by_seat = len(bids) == rules.players
+    if is_by_seat and 0 in bids:
+        nils = [Nil(n, blind[n], tricks[n]) for n, bid in enumerate(bids) if rules.is_nil(bid)]
     taken_by = by_side(rules, tricks)
+    scores = []
     for side, contract in enumerate(contracts(rules, dealer, bids)):
-        taken, bags, is_set = taken_by[side], before.bags[side], False
+        taken = taken_by[side]
+        bags = before.bags[side]
+        is_set = False
         if contract is None:
             lines = [ScoreLine("tricks", 10 * taken, f"No bidding: took {count(taken, 'trick')}.")]
         else:
-            nils = [s for s in rules.sides[side] if is_by_seat and rules.is_nil(bids[s])]
-            counted, new_bags = _count_tricks(
-                rules, contract, taken, sum([tricks[s] for s in nils])
-            )
+            own_nils = [nil for nil in nils if rules.side_of(nil.seat) == side]
+            by_nils = sum([nil.tricks for nil in own_nils])
+            counted, new_bags = _count_tricks(rules, contract, taken, by_nils)
             is_set = counted < contract
             lines = [contract_line(rules, contract, counted)] if contract else []
             if contract and rules.blind_bid_min:
                 if blind[_last_to_speak(rules, dealer, side) if is_by_seat else side]:
                     lines.append(ScoreLine("blind_bid", lines[0].points, "Bid blind: doubled."))
-            lines += [_nil_line(rules, seat, blind[seat], tricks[seat]) for seat in nils]
+            lines += [_nil_line(rules, *nil) for nil in own_nils]
             if new_bags:
                 bags, bag_lines = _add_bags(rules, bags, new_bags, not is_set)
                 lines += bag_lines
         points = sum([line.points for line in lines])
-        total, sets = (
-            before.totals[side] + points,
-            before.sets[side] + is_set if before.sets else None,
+        scores.append(
+            SideScore(
+                side=side,
+                contract=contract,
+                tricks=taken,
+                points=points,
+                total=before.totals[side] + points,
+                bags=bags,
+                lines=tuple(lines),
+                sets=before.sets[side] + is_set if before.sets else None,
+                sets_in_a_row=_sets_in_a_row(rules, before, side, is_set),
+            )
         )
-        scores.append(SideScore(side, contract, taken, points, total, bags, tuple(lines), sets))
     return tuple(scores)
+
+
+def _sets_in_a_row(rules: Rules, before: Standing, side: int, is_set: bool) -> int | None:
+    if not (rules.max_sets_in_a_row and before.sets_in_a_row):
+        return None
+    run = before.sets_in_a_row[side]
+    # A side that is out stays out, so its run is not broken.
+    return run + is_set if is_set or run >= rules.max_sets_in_a_row else 0
 
 
 def _count_tricks(rules: Rules, contract: int, taken: int, by_nils: int) -> tuple[int, int]:
@@ -124,7 +173,8 @@ def _count_tricks(rules: Rules, contract: int, taken: int, by_nils: int) -> tupl
 def contract_line(rules: Rules, contract: int, counted: int) -> ScoreLine:
     story = f"Bid {contract} and took {counted} toward it"
     if counted < contract:
-        lost = 0 if rules.set_scoring == "zero" else 10 * contract
+        tricks_lost = {"minus_bid": contract, "per_trick_short": contract - counted, "zero": 0}
+        lost = 10 * tricks_lost[rules.set_scoring]
         if contract >= 10 and rules.ten_set_points is not None:
             lost = rules.ten_set_points
         return ScoreLine("set", -lost, f"{story}: set.")
@@ -150,7 +200,8 @@ def _add_bags(rules: Rules, before: int, new: int, made: bool) -> tuple[int, tup
         earned = ScoreLine("bags", new * rules.bag_points, f"{count(new, 'bag')}.")
     else:
         earned = ScoreLine("bags", 0, f"{count(new, 'bag')}, worth nothing on a set.")
-    bags, limit = before + new, rules.bag_limit
+    bags = before + new
+    limit = rules.bag_limit
     if limit is None or bags < limit:
         return bags, (earned,)
     penalties, left = divmod(bags, limit) if rules.bag_overflow == "carry" else (1, 0)

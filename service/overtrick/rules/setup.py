@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from overtrick.rules.cards import Cards
-from overtrick.rules.options import MAX_POINTS, REVISION, Rules
-from overtrick.rules.scoring import count
+from overtrick.rules.options import MAX_HANDS, MAX_POINTS, Rules
+from overtrick.rules.scoring import Standing, count
 from overtrick.rules.variants import DEFAULT_VARIANT, InvalidSetup, resolve_rules
 
+STARTING_FIGURES = ("scores", "bags", "sets", "sets_in_a_row")
+"""What a resumed game may give, by side."""
+MAX_ENTRY = 2**31 - 1
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 _BySide = Sequence[int] | None
 
 
@@ -21,6 +25,28 @@ class Deal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     stock: Cards = ()
 
 
+class DealSetTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """A game's place in a deal set."""
+
+    id: str
+    entries: Annotated[
+        tuple[Annotated[int, Meta(ge=0, le=MAX_ENTRY)] | None, ...],
+        Meta(description="By side; null for one that is only there to be compared with."),
+    ]
+    first_board: Annotated[int, Meta(ge=1, le=MAX_HANDS, description="The game's hand 1.")]
+    boards: Annotated[int, Meta(ge=1, le=MAX_HANDS)]
+
+
+class DealSetLink(DealSetTable, frozen=True):
+    """With what binds the game to that set's shuffle."""
+
+    commitment: Annotated[str, Meta(description="The set's.")]
+    entropy: Annotated[Sha256 | None, Meta(description="SHA-256 of the set's public value.")]
+
+    def table(self) -> DealSetTable:
+        return DealSetTable(self.id, self.entries, self.first_board, self.boards)
+
+
 class Setup(NamedTuple):
     variant: str
     rules: Rules
@@ -29,6 +55,8 @@ class Setup(NamedTuple):
     bags: tuple[int, ...]
     deals: tuple[Deal, ...] = ()
     sets: tuple[int, ...] = ()
+    sets_in_a_row: tuple[int, ...] = ()
+    deal_set: DealSetLink | None = None
 
 
 def set_up(
@@ -39,20 +67,29 @@ def set_up(
     bags: Sequence[int] | None = None,
     deals: Sequence[Mapping[str, Any]] | None = None,
     sets: Sequence[int] | None = None,
-    revision: int = REVISION,
+    sets_in_a_row: Sequence[int] | None = None,
 ) -> Setup:
-    resolved = resolve_rules(variant, rules or {}, revision)
+    resolved = resolve_rules(variant, rules or {})
     if dealer is None:
         dealer = resolved.players - 1
     check_seat(resolved, dealer, "dealer")
-    totals, counts = totals_and_bags(resolved, scores, bags)
+    standing = standing_at_start(resolved, scores, bags, sets, sets_in_a_row)
     floor = -MAX_POINTS - 1 if resolved.floor is None else resolved.floor
-    if not all(floor < total < resolved.target for total in totals):
+    if not all(floor < total < resolved.target for total in standing.totals):
         above = "" if resolved.floor is None else f"above the floor ({floor}) and "
         message = f"Starting scores must be {above}below the target ({resolved.target})."
         raise InvalidSetup("scores", message)
     scripted = tuple(_scripted(resolved, n, deal) for n, deal in enumerate(deals or ()))
-    return Setup(variant, resolved, dealer, totals, counts, scripted, sets_so_far(resolved, sets))
+    return Setup(
+        variant=variant,
+        rules=resolved,
+        dealer=dealer,
+        scores=standing.totals,
+        bags=standing.bags,
+        deals=scripted,
+        sets=standing.sets,
+        sets_in_a_row=standing.sets_in_a_row,
+    )
 
 
 def check_seat(rules: Rules, seat: int, field: str) -> None:
@@ -60,17 +97,23 @@ def check_seat(rules: Rules, seat: int, field: str) -> None:
         raise InvalidSetup(field, f"{field} must be from 0 to {rules.players - 1} at this table.")
 
 
-def totals_and_bags(rules: Rules, scores: _BySide, bags: _BySide) -> tuple[tuple[int, ...], ...]:
-    """Each side's total and count of bags, which default to 0."""
+def standing_at_start(
+    rules: Rules, scores: _BySide, bags: _BySide, sets: _BySide, sets_in_a_row: _BySide
+) -> Standing:
+    """Each figure is 0 unless it is given."""
     most_bags = MAX_POINTS if rules.bag_limit is None else rules.bag_limit - 1
-    totals = _by_side(rules, "scores", scores, -MAX_POINTS, MAX_POINTS)
-    return totals, _by_side(rules, "bags", bags, 0, most_bags)
+    return Standing(
+        totals=_by_side(rules, "scores", scores, -MAX_POINTS, MAX_POINTS),
+        bags=_by_side(rules, "bags", bags, 0, most_bags),
+        sets=_sets(rules, "sets", sets, rules.max_sets),
+        sets_in_a_row=_sets(rules, "sets_in_a_row", sets_in_a_row, rules.max_sets_in_a_row),
+    )
 
 
-def sets_so_far(rules: Rules, sets: _BySide) -> tuple[int, ...]:
-    """By side. They are counted only under `max_sets`."""
-    counted = _by_side(rules, "sets", sets, 0, (rules.max_sets or MAX_POINTS) - 1)
-    return counted if rules.max_sets else ()
+def _sets(rules: Rules, field: str, sets: _BySide, limit: int | None) -> tuple[int, ...]:
+    """They are counted only where the rules limit them."""
+    counted = _by_side(rules, field, sets, 0, (limit or MAX_POINTS) - 1)
+    return counted if limit else ()
 
 
 def _by_side(rules: Rules, field: str, values: _BySide, least: int, most: int) -> tuple[int, ...]:

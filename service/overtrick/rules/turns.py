@@ -57,7 +57,9 @@ def next_seat(hand: Hand) -> int | None:
             draws = (len(rules.pack.cards) - len(hand.stock)) // 2
             return rules.left_of(hand.dealer, 1 + draws)
         case Phase.BIDDING:
-            return next(seat for seat in rules.in_turn(hand.dealer) if hand.bids[seat] is None)
+            return next(
+                seat for seat in rules.bidding_order(hand.dealer) if hand.bids[seat] is None
+            )
         case Phase.PASSING:
             return owed_passes(hand)[0].seat
         case Phase.PLAYING:
@@ -66,8 +68,9 @@ def next_seat(hand: Hand) -> int | None:
 
 def owed_passes(hand: Hand) -> list[OwedPass]:
     """Those still to be made, in order, once the bidding is over."""
-    rules, passes = hand.rules, []
-    for seat in rules.in_turn(hand.dealer) if 0 in hand.bids else ():
+    rules = hand.rules
+    passes = []
+    for seat in rules.bidding_order(hand.dealer) if 0 in hand.bids else ():
         partner = rules.partner_of(seat)
         size = rules.blind_nil_pass if hand.blind[seat] else rules.nil_pass
         if size and partner is not None and rules.is_nil(hand.bids[seat]) and hand.bids[partner]:

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from overtrick.rules.bidding import allowed_bids
+from overtrick.rules.bidding import allowed_bids, can_leave_no_bid
 from overtrick.rules.cards import JOKERS
-from overtrick.rules.options import DEFAULTS, OPTIONS, REVISION, Rules
+from overtrick.rules.options import DEFAULTS, OPTIONS, OUT_STAYS_OUT, REVISION, Rules
 
 DEFAULT_VARIANT = "partnership"
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -37,14 +37,18 @@ class NewerFormat(Exception):
         super().__init__(f"{what}, which needs a later release; upgrade Overtrick")
 
 
-def resolve_rules(variant: str, overrides: Mapping[str, Any], revision: int = REVISION) -> Rules:
+def resolve_rules(variant: str, overrides: Mapping[str, Any]) -> Rules:
     if variant not in VARIANTS:
         message = f"The variant must be one of {', '.join(VARIANTS)}, not {variant[:40]!a}."
         raise InvalidSetup("variant", message)
     for name, value in overrides.items():
         check_value(name, value)
-    rules = shared_rules(revision=revision, **{**VARIANTS[variant], **overrides})
+    options = {**VARIANTS[variant], **overrides}
+    rules = shared_rules(**options)
     _check_consistent(rules)
+    # With two sides, a game ends as soon as one is out, so the first revision is still right.
+    if (rules.max_sets or rules.max_sets_in_a_row) and len(rules.sides) > 2:
+        return shared_rules(revision=OUT_STAYS_OUT, **options)
     return rules
 
 
@@ -90,9 +94,11 @@ def check_value(name: str, value: Any) -> None:
         fits = fits and len(set(value)) == len(value)
         wanted = f"a list of different cards among {', '.join(option.values)}"
     elif option.values:
-        fits, wanted = value in option.values, f"one of {', '.join(option.values)}"
+        fits = value in option.values
+        wanted = f"one of {', '.join(option.values)}"
     elif isinstance(DEFAULTS[name], bool):
-        fits, wanted = isinstance(value, bool), "true or false"
+        fits = isinstance(value, bool)
+        wanted = "true or false"
     else:
         fits = type(value) is int and option.minimum <= value <= option.maximum
         wanted = f"a whole number from {option.minimum} to {option.maximum}"
@@ -129,11 +135,14 @@ def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:
         yield from (("zero_bid", name) for name in used("bidding", "blind_nil"))
     if rules.max_contract is not None and rules.min_contract > rules.max_contract:
         yield "min_contract", "max_contract"
+    if rules.side_nil and rules.blind_nil:
+        yield "side_nil", "blind_nil"
     if used("bid_by"):
         yield from (("bid_by", name) for name in used("partnerships", "bidding", "blind_nil"))
     if used("deck"):
         yield from ((name, "deck") for name in used("top_trumps", "left_out"))
-    top_trumps, left_out = set(rules.top_trumps or ()), set(rules.left_out or ())
+    top_trumps = set(rules.top_trumps or ())
+    left_out = set(rules.left_out or ())
     if top_trumps & left_out or len(top_trumps & set(JOKERS)) != len(left_out):
         yield "left_out", "top_trumps"
     if used("ten_for_200"):
@@ -157,6 +166,25 @@ def _contradictions(rules: Rules) -> Iterator[tuple[str, str]]:
         and rules.min_table_bid > len(rules.sides) * rules.max_contract
     ):
         yield "min_table_bid", "max_contract"
+    if rules.lowest_club_first and not used("first_lead"):
+        yield "lowest_club_first", "first_lead"
+    if rules.side_nil:
+        if not used("bid_by"):
+            yield "side_nil", "bid_by"
+        yield from (("side_nil", name) for name in used("zero_bid", "blind_bid_min"))
+        if rules.max_contract == 0:
+            yield "side_nil", "max_contract"
+    if used("table_total"):
+        yield from (("table_total", name) for name in used("bidding"))
+    if rules.table_total == "at_most_all":
+        yield from (("table_total", name) for name in used("min_contract", "side_nil"))
+        if rules.zero_bid == "forbidden":
+            yield "table_total", "zero_bid"
+        if rules.min_table_bid > rules.tricks:
+            yield "table_total", "min_table_bid"
     if not allowed_bids(rules, spades=0, partner_bid=None):
         limit = "min_contract" if rules.min_contract > rules.tricks else "max_contract"
         yield limit, [*used("bidding", "zero_bid", "bid_by"), "players"][0]
+    if rules.table_total == "not_all" and (limits := used("max_contract", "min_contract")):
+        if can_leave_no_bid(rules):
+            yield "table_total", limits[0]

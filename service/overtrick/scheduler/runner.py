@@ -1,82 +1,118 @@
-"""The scheduler's loops. Each has its own thread, so that none waits behind another."""
+"""Claims due games and hands each to a thread, so that no game's work waits for another's."""
 
-import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
-from overtrick.app.health import Role
-from overtrick.app.loaded_game import DueFor
-from overtrick.app.notifier import DUE_WORK
-from overtrick.app.process_pool import ProcessPool
-from overtrick.app.service import Service, Unavailable
-from overtrick.postgres import credentials, due_work, heartbeat, stored_answers, webhooks
+from overtrick.aliases import Millis
 from overtrick.postgres.database import DATABASE_FAULTS
-from overtrick.scheduler.moves import expire, run_due_work, run_expert
+from overtrick.postgres.due_work import Claim, Wanted
+from overtrick.problems import Unavailable
+from overtrick.scheduler.searching import THINKING_MS
+from overtrick.store.due import DueFor
 from overtrick.telemetry import logs
+from overtrick.uptime.clock import ServiceClock
 
-# Games taken in one round. Tables where nobody is waiting get the smallest share.
-_SHARES = {DueFor.TIMEOUT: 48, DueFor.BOT: 24, DueFor.BOTS_ALONE: 2}
-_EXPERTS_SHARES = {DueFor.EXPERT: 16, DueFor.EXPERTS_ALONE: 1}
-_SET_ASIDE_SECONDS = 600
-_AFTER_A_DATABASE_FAULT_SECONDS = 10
+_RETRY_SECONDS = 0.1
+_SET_ASIDE_MS = 600_000
+_AFTER_A_DATABASE_FAULT_MS = 10_000
+
+
+class _Capacity(NamedTuple):
+    threads: int
+    games: int
+    """The most that are claimed at once."""
+    ahead_ms: Millis = 0
+
+
+# Tables where nobody is waiting get the least. A search for a person's table mostly sleeps.
+_CAPACITY = {
+    DueFor.TIMEOUT: _Capacity(threads=4, games=48),
+    DueFor.BOT: _Capacity(threads=4, games=24),
+    DueFor.BOT_ALONE: _Capacity(threads=1, games=2),
+    DueFor.SEARCH: _Capacity(threads=256, games=256, ahead_ms=THINKING_MS),
+    DueFor.SEARCH_ALONE: _Capacity(threads=2, games=2),
+}
+
+
+class Work(NamedTuple):
+    claim: Callable[[Millis, Sequence[Wanted], Collection[str]], Claim]
+    run_due_work: Callable[[str], None]
+    run_search: Callable[[str], None]
+    wake: Callable[[], None]
+    """Has `Scheduler.dispatch` run again soon."""
+    seconds_between_looks: Callable[[], float]
 
 
 class Scheduler:
-    def __init__(self, service: Service) -> None:
-        self._service, self._pool = service, ThreadPoolExecutor(4)
-        self._searches = ProcessPool(1)
-        self._set_aside_until: dict[str, float] = {}
-        settings, repeat = service.settings, service.notifier.repeat
-        tidy = min(60, settings.idle_expiry_seconds / 4, settings.start_expiry_seconds / 4)
-        service.health.vouch_for(Role.WORKER)
-        self._threads = [
-            repeat(self._run_due_work, 0.2, DUE_WORK),
-            repeat(self._run_experts, 0.2, DUE_WORK),
-            repeat(self._tidy, tidy),
+    def __init__(
+        self,
+        work: Work,
+        clock: ServiceClock,
+        executor: Callable[[int], Executor] = ThreadPoolExecutor,
+    ) -> None:
+        self._work = work
+        self._clock = clock
+        self._executors = {kind: executor(each.threads) for kind, each in _CAPACITY.items()}
+        self._lock = threading.Lock()
+        self._claimed: dict[str, DueFor] = {}
+        self._set_aside_until: dict[str, Millis] = {}
+
+    def dispatch(self) -> float:
+        """Starts the work that is due, and gives the seconds until more may be."""
+        with self._lock:
+            busy = Counter(self._claimed.values())
+            skipped = [*self._claimed]
+        wanted = [
+            Wanted(kind, capacity.games - busy[kind], capacity.ahead_ms)
+            for kind, capacity in _CAPACITY.items()
         ]
+        claim = self._work.claim(self._clock.now(), wanted, skipped + self.set_aside())
+        for game in claim.games:
+            kind = DueFor(game.due_for)
+            with self._lock:
+                self._claimed[game.id] = kind
+            self._executors[kind].submit(self._run, game.id, kind)
+        longest = self._work.seconds_between_looks()
+        if claim.next_at is None:
+            return longest
+        seconds = (claim.next_at - self._clock.now()) / 1000
+        # Work that is overdue waits for a heartbeat, a lock or another worker.
+        return min(longest, seconds) if seconds > 0 else _RETRY_SECONDS
 
     def join(self) -> None:
-        """Returns once the notifier is closed and the work in hand is done."""
-        for thread in self._threads:
-            thread.join()
-        self._pool.shutdown()
+        for executor in self._executors.values():
+            executor.shutdown()
 
-    def _run_due_work(self) -> bool:
-        due = due_work.claim(
-            self._service.db, self._service.clock.now(), _SHARES, self._set_aside()
-        )
-        list(self._pool.map(lambda game_id: self._guarded(run_due_work, game_id), due))
-        return bool(due)
+    def set_aside(self) -> list[str]:
+        now = self._clock.now()
+        with self._lock:
+            games = self._set_aside_until.items()
+            self._set_aside_until = {game_id: until for game_id, until in games if until > now}
+            return list(self._set_aside_until)
 
-    def _run_experts(self) -> bool:
-        service = self._service
-        due = due_work.claim(service.db, service.clock.now(), _EXPERTS_SHARES, self._set_aside())
-        for game_id in due:
-            self._guarded(lambda _, each: run_expert(service, self._searches, each), game_id)
-        return bool(due)
-
-    def _tidy(self) -> bool:
-        db, settings = self._service.db, self._service.settings
-        limits = settings.start_expiry_seconds, settings.idle_expiry_seconds
-        idle = due_work.idle_games(db, self._service.clock.now(), *limits, self._set_aside())
-        for game_id, seq in idle:
-            self._guarded(expire, game_id, seq)
-        for table in (credentials, heartbeat, stored_answers, webhooks):
-            table.prune(db)
-        return bool(idle)
-
-    def _set_aside(self) -> list[str]:
-        now, games = time.monotonic(), self._set_aside_until.copy().items()
-        return [game_id for game_id, until in games if until > now]
-
-    def _guarded(self, work: Callable[..., None], game_id: str, *args: object) -> None:
+    def guarded(self, game_id: str, work: Callable[[], None]) -> None:
         """A game that this process cannot serve is left to others, which may be a later release."""
         try:
-            work(self._service, game_id, *args)
+            work()
         except Unavailable:
-            raise
+            pass  # Its claim lapses, and it is tried again.
         except Exception as error:
             logs.failure("a game cannot be served, and is set aside", error, game=game_id)
             may_pass = isinstance(error, DATABASE_FAULTS)
-            seconds = _AFTER_A_DATABASE_FAULT_SECONDS if may_pass else _SET_ASIDE_SECONDS
-            self._set_aside_until[game_id] = time.monotonic() + seconds
+            until = self._clock.now() + (_AFTER_A_DATABASE_FAULT_MS if may_pass else _SET_ASIDE_MS)
+            with self._lock:
+                self._set_aside_until[game_id] = until
+
+    def _run(self, game_id: str, kind: DueFor) -> None:
+        searches = kind in (DueFor.SEARCH, DueFor.SEARCH_ALONE)
+        run = self._work.run_search if searches else self._work.run_due_work
+        try:
+            self.guarded(game_id, partial(run, game_id))
+        finally:
+            with self._lock:
+                del self._claimed[game_id]
+            self._work.wake()

@@ -1,7 +1,10 @@
 """Cards for compiled code. A card is a bit's number: by suit, low to high, with spades last."""
 
+import os
+import tempfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -13,10 +16,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 SPADE = 3
 SPADES = 0xFFFF << 39
 
-# Numba notices a change to a function's own file, but not to the files of those that it calls.
-_SOURCE = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
-_CACHE = platformdirs.user_cache_path("overtrick") / f"search-{_SOURCE:08x}"
-numba.config.CACHE_DIR = str(_CACHE)  # type: ignore[attr-defined]
+
+def _cache_folder() -> Path:
+    """In NUMBA_CACHE_DIR, or the user's cache, or else a temporary folder of this user's own."""
+    # Numba notices a change to a function's own file, but not to the files of those that it calls.
+    source = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+    name = f"search-{zlib.crc32(source):08x}"
+    usual = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("overtrick")
+    temporary = Path(tempfile.gettempdir(), f"overtrick-cache-{os.getuid()}")
+    for folder in (Path(usual), temporary):
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # What is in it gets run, and anyone could have made a folder of that name in /tmp.
+            if folder != temporary or folder.lstat().st_uid == os.getuid():
+                (folder / name).mkdir(exist_ok=True)
+                tempfile.TemporaryFile(dir=folder / name).close()
+                return folder / name
+    return Path(tempfile.mkdtemp(prefix="overtrick-cache-"))
+
+
+numba.config.CACHE_DIR = str(_cache_folder())  # type: ignore[attr-defined]
 
 
 def compiled(function: F) -> F:
@@ -35,7 +54,9 @@ def _instruction(name: str) -> Callable[[int], int]:
     return cast(Callable[[int], int], intrinsic(typed))
 
 
-size, lowest, _leading_zeros = _instruction("ctpop"), _instruction("cttz"), _instruction("ctlz")
+size = _instruction("ctpop")
+lowest = _instruction("cttz")
+_leading_zeros = _instruction("ctlz")
 
 
 @compiled
@@ -70,7 +91,7 @@ def beating(card: int) -> int:
     return above(card) | (0 if suit_of(card) == SPADE else SPADES)
 
 
-class Terms(NamedTuple):
+class NumericRules(NamedTuple):
     """The rules as numbers. A limit that does not apply is 0, or out of reach."""
 
     players: int
@@ -79,6 +100,9 @@ class Terms(NamedTuple):
     deck: int
     bids_itself: bool
     bids_by_side: bool
+    dealer_bids_first: bool
+    total_not_all: bool
+    total_at_most_all: bool
     counts_spades: bool
     must_count_spades: bool
     has_nils: bool
@@ -86,6 +110,7 @@ class Terms(NamedTuple):
     nil_pass: int
     blind_nil_pass: int
     club_leads: bool
+    lowest_club_first: bool
     break_spades: bool
     trump_first_trick: bool
     nil_points: int
@@ -93,12 +118,15 @@ class Terms(NamedTuple):
     nil_tricks_count: bool
     nil_tricks_are_bags: bool
     nil_tricks_overflow: bool
+    short_tricks_cost: bool
     bag_points: int
     bag_limit: int
     bag_penalty: int
     bags_carry: bool
     target: int
     floor: int
+    spread: int
     max_sets: int
+    max_sets_in_a_row: int
     boston_wins: bool
     hands_left: int

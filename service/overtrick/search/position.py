@@ -33,11 +33,17 @@ class Position(NamedTuple):
 
     @classmethod
     def of(cls, hand: Hand, seat: int, standing: Standing, time_called: bool = False) -> "Position":
-        rules, known = hand.rules, [0] * hand.rules.players
+        rules = hand.rules
+        if rules.is_duplicate:
+            standing = Standing((0,) * len(rules.sides), (0,) * len(rules.sides))
+            time_called = False
+        known = [0] * hand.rules.players
         known[seat] = 0 if hand.withheld[seat] else hand.held[seat]
-        let_go, partner = hand.let_go[seat] & ~hand.played & ~known[seat], rules.partner_of(seat)
+        let_go = hand.let_go[seat] & ~hand.played & ~known[seat]
+        partner = rules.partner_of(seat)
         if partner is not None:
-            known[partner], let_go = let_go, 0
+            known[partner] = let_go
+            let_go = 0
         plays = tuple(zip(hand.played_by, hand.plays + hand.trick, strict=True))
         passed = tuple(rules.partnerships and bool(cards) for cards in hand.let_go)
         public = tuple(hand.bids), tuple(hand.blind), plays, tuple(hand.tricks)

@@ -8,7 +8,7 @@ from typing import Any
 from overtrick.search.bits import (
     SPADE,
     SPADES,
-    Terms,
+    NumericRules,
     above,
     beating,
     below,
@@ -22,27 +22,32 @@ from overtrick.search.bits import (
 
 
 @compiled
-def legal_cards(terms: Terms, mine: int, led: int, played: int, is_first_trick: bool) -> int:
+def legal_cards(rules: NumericRules, mine: int, led: int, played: int, is_first_trick: bool) -> int:
     """`led` is a suit, or -1 on lead. The club that must open a hand is the caller's to find."""
     if led >= 0 and mine & whole_suit(led):
-        return mine & whole_suit(led)
-    is_early = led < 0 and terms.break_spades and not played & SPADES
-    is_barred = is_early or (is_first_trick and not terms.trump_first_trick)
+        cards = mine & whole_suit(led)
+        is_lowest_club_due = is_first_trick and rules.lowest_club_first and led == 0
+        return cards & -cards if is_lowest_club_due else cards
+    is_early = led < 0 and rules.break_spades and not played & SPADES
+    is_barred = is_early or (is_first_trick and not rules.trump_first_trick)
     return mine & ~SPADES if is_barred and mine & ~SPADES else mine
 
 
 @compiled
 def _cheapest(legal: int, mine: int, out: int) -> int:
-    best, least = lowest(legal), 99
+    best = lowest(legal)
+    least = 99
     for suit in range(SPADE):
         cards = legal & whole_suit(suit)
         if cards:
-            card, length = lowest(cards), size(cards)
+            card = lowest(cards)
+            length = size(cards)
             guards_honour = 0 < size(out & above(highest(cards))) == length - 1 <= 2
             worth = 60 * (not out & above(card)) + 18 * guards_honour + card - 13 * suit
             worth += 3 * length if mine & SPADES else 0
             if worth < least:
-                best, least = card, worth
+                best = card
+                least = worth
     return best
 
 
@@ -51,26 +56,32 @@ def _duck(legal: int, out: int, beaters: int, is_lead: bool, is_last: bool) -> i
     losers = legal & ~beaters
     if not (is_lead or losers):
         return highest(legal) if is_last else lowest(legal)
-    best, most = 0, -999.0
+    best = 0
+    most = -999.0
     for suit in range(4):
         cards = losers & whole_suit(suit)
         if cards:
             card = lowest(cards) if is_lead else highest(cards)
-            under, over = size(out & below(card)), size(out & above(card))
+            under = size(out & below(card))
+            over = size(out & above(card))
             trouble = 2 * (suit == SPADE) + under / max(1, under + over) - 0.12 * size(cards)
             wish = over / 20 - under - 50 * (not over) if is_lead else trouble
             if wish > most:
-                best, most = card, wish
+                best = card
+                most = wish
     return best
 
 
 @compiled
 def _lead(legal: int, mine: int, out: int, ruffed: int, partner_ruffs: int, players: int) -> int:
-    best, most = 0, -99.0
+    best = 0
+    most = -99.0
     for suit in range(4):
         cards = legal & whole_suit(suit)
         if cards:
-            card, top, length = lowest(cards), highest(cards), size(cards)
+            card = lowest(cards)
+            top = highest(cards)
+            length = size(cards)
             higher = size(out & above(top))
             if suit == SPADE:
                 plenty = length * (players - 1) > size(out & SPADES)
@@ -78,15 +89,18 @@ def _lead(legal: int, mine: int, out: int, ruffed: int, partner_ruffs: int, play
             elif ruffed & cards:
                 wish = -2.0
             elif not higher:
-                card, wish = top, 10 + size(out & whole_suit(suit)) / 10
+                card = top
+                wish = 10 + size(out & whole_suit(suit)) / 10
             elif partner_ruffs & cards:
                 wish = 8.0
             elif higher == 1 and length > 1 and cards >> top - 1 & 1:
-                card, wish = top, 6.0
+                card = top
+                wish = 6.0
             else:
                 wish = 2.0 - 2 * (higher == 1) + (4 - length if mine & SPADES and length < 3 else 0)
             if wish > most:
-                best, most = card, wish
+                best = card
+                most = wish
     return best
 
 
@@ -103,12 +117,14 @@ def _take(
     ruffed: bool,
 ) -> int:
     """`ours`: the partner is winning. `foes`, `friend`: who is yet to play. `ruffed`: a foe may."""
-    beaters, higher = legal & beating(top), size(out & above(top))
+    beaters = legal & beating(top)
+    higher = size(out & above(top))
     follows = suit_of(top) == led
     is_safe = not foes or (not (higher and follows) and not (ruffed and (follows or higher)))
     if not beaters or (ours and is_safe):
         return _cheapest(legal, mine, out)
-    cheapest, best = lowest(beaters), highest(beaters)
+    cheapest = lowest(beaters)
+    best = highest(beaters)
     if suit_of(cheapest) != led:
         return _cheapest(legal, mine, out) if ours and higher < 2 else cheapest
     if not foes:
@@ -124,7 +140,8 @@ def _take(
 
 @compiled
 def _cover_lead(legal: int, out: int, ruffed: int, partner_lacks: int) -> int:
-    best, most = 0, -99.0
+    best = 0
+    most = -99.0
     for suit in range(4):
         cards = legal & whole_suit(suit)
         if cards:
@@ -134,27 +151,33 @@ def _cover_lead(legal: int, out: int, ruffed: int, partner_lacks: int) -> int:
             if not higher and not ruffed & cards:
                 wish = 20.0 - (suit == SPADE)
             elif partner_lacks & cards and suit != SPADE:
-                card, wish = lowest(cards), 10.0
+                card = lowest(cards)
+                wish = 10.0
             if wish > most:
-                best, most = card, wish
+                best = card
+                most = wish
     return best
 
 
 @compiled
-def _needs(terms: Terms, side: int, bids: Any, won: Any) -> int:
+def _needs(rules: NumericRules, side: int, bids: Any, nils: Any, won: Any) -> int:
     need = 0
-    for seat in range(side, terms.players, terms.sides):
-        helps = bids[seat] or terms.nil_tricks_count or not terms.has_nils
+    for seat in range(side, rules.players, rules.sides):
+        helps = rules.nil_tricks_count or not nils[seat]
         need += bids[seat] - (won[seat] if helps else 0)
     return need
 
 
 @compiled
-def _wants_tricks(terms: Terms, side: int, bids: Any, won: Any, left: int) -> bool:
-    if terms.bids_itself or terms.bag_penalty <= terms.bag_points * terms.bag_limit:
+def _wants_tricks(
+    rules: NumericRules, side: int, bids: Any, nils: Any, won: Any, left: int
+) -> bool:
+    if rules.bids_itself or rules.bag_penalty <= rules.bag_points * rules.bag_limit:
         return True
-    for each in range(terms.sides):
-        need = _needs(terms, each, bids, won)
+    for each in range(rules.sides):
+        need = _needs(rules, each, bids, nils, won)
+        if need > 0 and each == side and rules.short_tricks_cost:
+            return True
         if 0 < need <= left and (each == side or left - need <= 1):
             return True
     return False
@@ -162,7 +185,7 @@ def _wants_tricks(terms: Terms, side: int, bids: Any, won: Any, left: int) -> bo
 
 @compiled
 def play_out(
-    terms: Terms, held: Any, bids: Any, won: Any, lacks: Any,
+    rules: NumericRules, held: Any, bids: Any, nils: Any, won: Any, lacks: Any,
     played: int, seat: int, place: int, led: int, top: int, winner: int, card: int,
 ) -> None:  # fmt: skip
     """From `seat`'s turn, at a `place` in the trick, beginning with `card` unless that is -1.
@@ -170,57 +193,73 @@ def play_out(
     `top` is the winning card and `winner` its seat. `lacks` are the suits that each seat has shown
     out of. `held`, `won` and `lacks` are changed.
     """
-    players = terms.players
+    players = rules.players
     while held[seat]:
         mine = held[seat]
         if card < 0:
-            left, out = size(mine), terms.deck & ~played & ~mine
-            card = legal_cards(terms, mine, led if place else -1, played, left == terms.tricks)
+            left = size(mine)
+            out = rules.deck & ~played & ~mine
+            card = legal_cards(rules, mine, led if place else -1, played, left == rules.tricks)
             if card & card - 1:
                 card = _choose(
-                    terms, card, mine, out, bids, won, lacks, seat, place, led, top, winner
+                    rules, card, mine, out, bids, nils, won, lacks, seat, place, led, top, winner
                 )
             else:
                 card = lowest(card)
-        held[seat], played = mine ^ 1 << card, played | 1 << card
+        held[seat] = mine ^ 1 << card
+        played = played | 1 << card
         if not place:
             led = suit_of(card)
         elif suit_of(card) != led:
             lacks[seat] |= whole_suit(led)
         if not place or beating(top) >> card & 1:
-            top, winner = card, seat
-        seat, place, card = seat + 1 if seat + 1 < players else 0, place + 1, -1
+            top = card
+            winner = seat
+        seat = seat + 1 if seat + 1 < players else 0
+        place = place + 1
+        card = -1
         if place == players:
             won[winner] += 1
-            seat, place = winner, 0
+            seat = winner
+            place = 0
 
 
 @compiled
 def _choose(
-    terms: Terms, legal: int, mine: int, out: int, bids: Any, won: Any, lacks: Any,
-    seat: int, place: int, led: int, top: int, winner: int,
+    rules: NumericRules, legal: int, mine: int, out: int, bids: Any, nils: Any, won: Any,
+    lacks: Any, seat: int, place: int, led: int, top: int, winner: int,
 ) -> int:  # fmt: skip
-    players, left = terms.players, size(mine)
-    partner = seat ^ 2 if terms.sides < players else -1
-    beaters, is_last = legal & beating(top) if place else 0, place == players - 1
-    if terms.has_nils and not (bids[seat] or won[seat]):
+    players = rules.players
+    left = size(mine)
+    partner = seat ^ 2 if rules.sides < players else -1
+    beaters = legal & beating(top) if place else 0
+    is_last = place == players - 1
+    if nils[seat] and not won[seat]:
         return _duck(legal, out, beaters, not place, is_last)
-    foes = friend = covers = nil_is_after = False
-    ruffed, nil, other = 0, -1, seat
+    foes = False
+    friend = False
+    covers = False
+    nil_is_after = False
+    ruffed = 0
+    nil = -1
+    other = seat
     for step in range(1, players):
-        other, is_after = other + 1 if other + 1 < players else 0, step < players - place
-        is_nil = terms.has_nils and not (bids[other] or won[other])
+        other = other + 1 if other + 1 < players else 0
+        is_after = step < players - place
+        is_nil = nils[other] and not won[other]
         if other == partner:
-            friend, covers = is_after, is_nil
+            friend = is_after
+            covers = is_nil
         elif is_nil:
-            nil, nil_is_after = other, is_after
+            nil = other
+            nil_is_after = is_after
         elif is_after:
             foes = True
             ruffed |= lacks[other] if out & SPADES and not lacks[other] & SPADES else 0
     for suit in range(SPADE if foes and out & SPADES else 0):
         ruffed |= whole_suit(suit) if size(out & whole_suit(suit)) < players - 1 else 0
     side = seat & 1 if partner >= 0 else seat
-    need = _needs(terms, side, bids, won)
+    need = _needs(rules, side, bids, nils, won)
     if covers:
         if not place:
             return _cover_lead(legal, out, ruffed, lacks[partner])
@@ -238,8 +277,8 @@ def _choose(
                 return _duck(legal & ~lacks[nil], out, 0, True, False)
             if place and nil_is_after and suit_of(top) == led and size(out & below(top)) <= 2:
                 return _duck(legal, out, beaters, False, is_last)
-    ours = place > 0 and winner == partner and (bids[partner] > 0 or not terms.has_nils)
-    if not _wants_tricks(terms, side, bids, won, left):
+    ours = place > 0 and winner == partner and not nils[partner]
+    if not _wants_tricks(rules, side, bids, nils, won, left):
         if ours and is_last and beaters:
             return highest(beaters)
         return _duck(legal, out, beaters, not place, is_last)

@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 from overtrick.eventlog.times import format_time
 
@@ -40,7 +40,7 @@ class _JsonFormatter(logging.Formatter):
                 f"{'/'.join(Path(f.filename).parts[-2:])}:{f.lineno} {f.name}" for f in frames
             ]
             line |= {"error": type(error).__name__, "traceback": places}
-        return orjson.dumps(line).decode()
+        return msgspec.json.encode(line).decode()
 
 
 def configure(level: str) -> None:
@@ -49,7 +49,9 @@ def configure(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
-    logging.raiseExceptions = logging.logThreads = logging.logMultiprocessing = False
+    logging.raiseExceptions = False
+    logging.logThreads = False
+    logging.logMultiprocessing = False
     logging._srcfile = None  # As the logging HOWTO advises, where the caller's line is not logged.
     sys.excepthook = lambda kind, error, trace: failure("the process failed", error)
     _log.setLevel(level.upper())

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
@@ -25,11 +25,17 @@ WAITERS = Gauge(
 WEBHOOK_ATTEMPTS = Counter(
     "overtrick_webhook_attempts", "Webhook attempts, by outcome.", ["outcome"], registry=_OWN
 )
+EXPERT_FALLBACKS = Counter(
+    "overtrick_expert_fallbacks",
+    "Moves that an expert made as `standard` would, because its search failed or was late.",
+    registry=_OWN,
+)
 _FIGURES = {
     "database_up": "Whether the database answers.",
     "taking_moves": "Whether this instance can write moves.",
     "outage_seconds": "The length of the outage that is under way, in which no clock runs.",
     "excused_outage_seconds": "The length of all past outages, which was given back to players.",
+    "excused_outage_seconds_total": "The same, as a counter.",
     "clock_offset_seconds": "How far the service's clock is ahead of the database's.",
     "late_clocks": "Games whose timeout is more than a second overdue.",
     "late_bots": "Games whose bot is more than a second overdue.",
@@ -74,6 +80,7 @@ class _Figures(Collector):
     def __init__(self, figures: Mapping[str, float]) -> None:
         self._figures = figures
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
         for name, value in self._figures.items():
-            yield GaugeMetricFamily(f"overtrick_{name}", _FIGURES[name], value)
+            family = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
+            yield family(f"overtrick_{name}", _FIGURES[name], value)

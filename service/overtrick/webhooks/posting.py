@@ -28,7 +28,8 @@ def post(
     url: str, headers: dict[str, str], body: bytes, allow_private: bool
 ) -> tuple[int, str | None]:
     """The answer's status and its `Retry-After`. Its body is never read."""
-    target, give_up = parse_target(url), time.monotonic() + TIMEOUT_SECONDS
+    target = parse_target(url)
+    give_up = time.monotonic() + TIMEOUT_SECONDS
     try:
         with _connect(target, allow_private, give_up) as raw, raw.dup() as handle:
             # A socket's timeout starts again with each byte, so a receiver could drip for ever.
@@ -84,7 +85,8 @@ def _exchange(
     raw: socket.socket, target: Target, headers: dict[str, str], body: bytes
 ) -> tuple[int, str | None]:
     connection = http.client.HTTPConnection(target.host, target.port)
-    connection.default_port, connection.response_class = 443 if target.secure else 80, _FinalAnswer
+    connection.default_port = 443 if target.secure else 80
+    connection.response_class = _FinalAnswer
     connection.sock = _tls().wrap_socket(raw, server_hostname=target.host) if target.secure else raw
     try:
         connection.request("POST", target.path, body, headers | {"Connection": "close"})

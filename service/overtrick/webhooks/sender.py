@@ -3,23 +3,26 @@
 import random
 import threading
 import time
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
 
-import orjson
+import msgspec
 from standardwebhooks import Webhook
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
-from overtrick.app.notifier import WEBHOOKS
-from overtrick.app.service import Service, Unavailable
-from overtrick.eventlog.times import format_time
-from overtrick.postgres import webhooks
-from overtrick.postgres.webhooks import Attempt, Delivery
+from overtrick.answers.webhooks import WebhookBody
+from overtrick.postgres import deliveries
+from overtrick.postgres.database import Database
+from overtrick.postgres.deliveries import Attempt, Delivery
+from overtrick.problems import Unavailable
+from overtrick.runtime.fair_share import FairShare, Limit, Share
+from overtrick.runtime.loops import Loops, Topic
+from overtrick.store.loaded_game import ArchivedGame
 from overtrick.telemetry import logs, metrics
-from overtrick.webhooks.endpoints import payload
+from overtrick.uptime.clock import ServiceClock
 from overtrick.webhooks.posting import TIMEOUT_SECONDS, Undelivered, post
 
 _HOUR = 3600
@@ -27,6 +30,7 @@ BACKOFF_SECONDS = (1, 5, 15, 60, 300, 900, _HOUR, 3 * _HOUR, 6 * _HOUR, 12 * _HO
 _AT_ONCE_AN_ENDPOINT = 8
 _LEASE_SECONDS = TIMEOUT_SECONDS + 15
 _GATHER_SECONDS = 0.005
+_BUSY_SECONDS = 0.5
 _SLOW_DOWN = (429, 502, 503, 504)
 
 
@@ -43,62 +47,79 @@ def signed_headers(delivery: Delivery, body: bytes) -> dict[str, str]:
 
 
 class WebhookSender:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._in_flight: dict[threading.Thread, str] = {}
+    def __init__(
+        self,
+        db: Database,
+        body_of: Callable[[Delivery], WebhookBody],
+        clock: ServiceClock,
+        loops: Loops,
+        seconds_between_looks: Callable[[], float],
+        allow_private: bool,
+    ) -> None:
+        self._db = db
+        self._body_of = body_of
+        self._clock = clock
+        self._loops = loops
+        self._seconds_between_looks = seconds_between_looks
+        self._allow_private = allow_private
+        self._in_flight: set[threading.Thread] = set()
         # A tenant's deliveries wait on the network together, but use the database one at a time.
-        self._turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-        self._thread = service.notifier.repeat(self._send_due, 0.5, WEBHOOKS)
+        self._database = FairShare(Limit(a_tenant=1), lambda refused: Unavailable("it is busy"))
 
-    def _now(self) -> str:
-        return format_time(self._service.clock.now())
-
-    def _send_due(self) -> None:
-        db, busy = self._service.db, Counter(list(self._in_flight.values()))
-        for delivery in webhooks.claim(db, self._now(), _AT_ONCE_AN_ENDPOINT, busy, _LEASE_SECONDS):
+    def send_due(self) -> float:
+        """Starts the attempts that are due, and gives the seconds until more may be."""
+        longest = self._seconds_between_looks()
+        next_at = deliveries.next_attempt_at(self._db)
+        now = self._clock.now()
+        if next_at is None or next_at > now:
+            return longest if next_at is None else min(longest, (next_at - now) / 1000)
+        for delivery in deliveries.claim(self._db, now, _AT_ONCE_AN_ENDPOINT, _LEASE_SECONDS):
             thread = threading.Thread(target=self._deliver, args=(delivery,), daemon=True)
-            self._in_flight[thread] = delivery.webhook_id
+            self._in_flight.add(thread)
             thread.start()
         time.sleep(_GATHER_SECONDS)
+        return _BUSY_SECONDS
 
     def join(self) -> None:
         """Waits a moment for attempts under way. Any that are cut off are made again later."""
-        self._thread.join()
         give_up = time.monotonic() + 2
         for thread in list(self._in_flight):
             thread.join(max(0, give_up - time.monotonic()))
+
+    def _turn_at_the_database(self, delivery: Delivery) -> AbstractContextManager[None]:
+        return self._database.place(Share(delivery.tenant_id), _LEASE_SECONDS)
 
     def _deliver(self, delivery: Delivery) -> None:
         # If the database is away the claim lapses, and the delivery is attempted again.
         try:
             with suppress(Unavailable):
                 attempt = self._attempt(delivery)
-                if attempt.error and not attempt.disables:
-                    if delivery.attempts < len(BACKOFF_SECONDS):
-                        wait = BACKOFF_SECONDS[delivery.attempts] * random.uniform(1, 1.2)
-                        attempt = attempt._replace(wait=max(wait, attempt.pause or 0))
-                with self._turns[delivery.tenant_id]:
-                    webhooks.record_attempt(self._service.db, self._now(), delivery, attempt)
+                with self._turn_at_the_database(delivery):
+                    deliveries.record_attempt(self._db, self._clock.now(), delivery, attempt)
                 metrics.WEBHOOK_ATTEMPTS.labels("failed" if attempt.error else "delivered").inc()
         finally:
-            del self._in_flight[threading.current_thread()]
-            self._service.notifier.wake(WEBHOOKS)
+            self._in_flight.discard(threading.current_thread())
+            self._loops.wake(Topic.WEBHOOKS)
 
     def _attempt(self, delivery: Delivery) -> Attempt:
-        service = self._service
         try:
-            with self._turns[delivery.tenant_id]:
-                body = orjson.dumps(payload(service, delivery.game_id, delivery.seq, delivery.type))
+            with self._turn_at_the_database(delivery):
+                body = msgspec.json.encode(self._body_of(delivery))
             headers = signed_headers(delivery, body)
-            answer = post(delivery.url, headers, body, service.settings.webhooks_allow_private)
+            attempt = _judge(*post(delivery.url, headers, body, self._allow_private))
         except Undelivered as error:
-            return Attempt(None, str(error))
+            attempt = Attempt(None, str(error))
+        except ArchivedGame:
+            return Attempt(None, "its game has been archived", was_sent=False)
         except Unavailable:
             raise
         except Exception as error:
             logs.failure("a webhook could not be attempted", error, delivery=delivery.id)
-            return Attempt(None, "the service could not make or send it")
-        return _judge(*answer)
+            attempt = Attempt(None, "the service could not make or send it", was_sent=False)
+        if not attempt.error or attempt.disables or delivery.attempts >= len(BACKOFF_SECONDS):
+            return attempt
+        wait = BACKOFF_SECONDS[delivery.attempts] * random.uniform(1, 1.2)
+        return attempt._replace(wait=max(wait, attempt.pause or 0))
 
 
 def _judge(status: int, retry_after: str | None) -> Attempt:
@@ -113,6 +134,6 @@ def _judge(status: int, retry_after: str | None) -> Attempt:
 
 def _seconds_in(retry_after: str | None) -> float:
     try:
-        return min(BACKOFF_SECONDS[-1], Retry().parse_retry_after(retry_after or ""))
+        return Retry(retry_after_max=BACKOFF_SECONDS[-1]).parse_retry_after(retry_after or "")
     except (InvalidHeader, ValueError, OverflowError):
         return BACKOFF_SECONDS[0]

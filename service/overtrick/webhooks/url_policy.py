@@ -24,7 +24,8 @@ def parse_target(url: str) -> Target:
         raise ValueError("it must be ASCII with no spaces (use punycode and percent-encoding)")
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname, parts.port
+        host = parts.hostname
+        port = parts.port
         (host or "").encode("idna")
     except ValueError:
         raise ValueError("its host or port is malformed") from None

@@ -3,21 +3,28 @@
 from flask import Response, request
 
 from overtrick.aliases import Json
+from overtrick.answers.evidence import Bundle, Refusals
+from overtrick.answers.hands import HandScoreAnswer
+from overtrick.answers.histories import HistoryView
+from overtrick.answers.verdicts import Analysis, AuditedFile, VerdictView
 from overtrick.api.arguments import Blueprint
 from overtrick.api.auth import authenticated
+from overtrick.api.context import context
 from overtrick.api.downloads import download
-from overtrick.api.routes.games import reads_game
-from overtrick.api.schemas import evidence as schemas
-from overtrick.api.schemas import games, requests
+from overtrick.api.routes.games import read_request, reads_game
+from overtrick.api.schemas import requests
+from overtrick.api.schemas.answers import schema_of
 from overtrick.api.schemas.queries import ExportRead, HistoryRead, SuppliedRules
-from overtrick.app import audits, evidence, ledger, queries
-from overtrick.app.access import SCOPES, Caller
-from overtrick.app.queries import Reading
-from overtrick.app.service import Service
-from overtrick.notation.csv_writer import to_csv
-from overtrick.notation.json_writer import to_json
+from overtrick.api.use_cases import UseCases
+from overtrick.games import scoring
+from overtrick.games.access import SCOPES, Caller
+from overtrick.games.queries import Reading
+from overtrick.ledger.feed import ResultFilter
+from overtrick.notation.json.writer import to_json
 from overtrick.notation.lines import MAX_CHARACTERS
-from overtrick.notation.text_writer import to_text
+from overtrick.notation.sheet.writer import to_csv
+from overtrick.notation.supplied import read_supplied
+from overtrick.notation.text.writer import to_text
 
 blueprint = Blueprint("audit", __name__, url_prefix="/v1", description=__doc__)
 
@@ -39,35 +46,35 @@ _ANY_FILE = {
             "schema": {"type": "string", "format": "binary"},
             "example": _SHEET,
         },
-        "application/json": {"schema": schemas.History, "example": _HISTORY},
+        "application/json": {"schema": schema_of(HistoryView), "example": _HISTORY},
     },
 }
 
 
 @blueprint.get("/games/<id>/bundle")
-@reads_game(schemas.Bundle)
+@reads_game(Bundle)
 @blueprint.alt_response(409, "Problem409")
-def get_bundle(service: Service, reading: Reading) -> Response:
+def get_bundle(use: UseCases, reading: Reading) -> Response:
     """Take an ended game's evidence, for `overtrick verify`.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    return download(reading.caller, evidence.bundle(service, reading), "application/json")
+    return download(reading.caller, use.evidence.bundle(reading), "application/json")
 
 
 @blueprint.get("/games/<id>/history")
 @authenticated()
 @blueprint.arguments(HistoryRead(), location="query")
-@blueprint.response(200, schemas.History)
+@blueprint.answers(200, HistoryView)
 @blueprint.alt_response(200, schema={"type": "string"}, content_type="text/plain")
 @blueprint.alt_response(200, schema={"type": "string"}, content_type="text/csv")
 @blueprint.alt_response(409, "Problem409")
-def get_history(service: Service, caller: Caller, query: Json, id: str) -> Json | Response:
+def get_history(use: UseCases, caller: Caller, query: Json, id: str) -> HistoryView | Response:
     """Export an ended game as a hand history, or as a score sheet in CSV.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    history = evidence.history(service, queries.begin(service, caller, id, query))
+    history = use.evidence.history(use.queries.authorise(read_request(caller, id, query)))
     if query.get("format") == "text":
         return Response(to_text(history), mimetype="text/plain")
     if query.get("format") == "csv":
@@ -80,60 +87,83 @@ def get_history(service: Service, caller: Caller, query: Json, id: str) -> Json 
 @blueprint.arguments(ExportRead(), location="query")
 @blueprint.doc(responses={200: _EXPORTED})
 @blueprint.alt_response(409, "Problem409")
-def export_bundles(service: Service, caller: Caller, query: Json) -> Response:
+def export_bundles(use: UseCases, caller: Caller, query: Json) -> Response:
     """Take the bundles of many ended games, in the feed's order.
 
     Archived games are left out. If it is cut off, go on from the last whole line's `cursor`.
     """
     media_type = request.accept_mimetypes.best_match(_JSON_LINES, _JSON_LINES[0])
-    return download(caller, ledger.export(service, caller, query), media_type)
+    after = query.pop("after")
+    limit = query.pop("limit", None)
+    lines = use.feed.export(caller, after, limit, ResultFilter(**query))
+    return download(caller, lines, media_type)
 
 
 @blueprint.get("/games/<id>/hands/<hand>/analysis")
-@reads_game(schemas.Analysis)
+@reads_game(Analysis)
 @blueprint.alt_response(409, "Problem409")
-def get_analysis(service: Service, reading: Reading, hand: int) -> Json:
+def get_analysis(use: UseCases, reading: Reading, hand: int) -> Analysis:
     """Estimate what each bid and play of an ended game's hand was worth.
 
     Needs the scope `audit`, or a seat's token if the game is not scripted.
     """
-    return evidence.analysis(service, reading, hand)
+    history = use.evidence.history_of_hand(reading, hand)
+    context().place.close()
+    return use.audits.analyse(reading.caller, history)
 
 
 @blueprint.get("/games/<id>/refusals")
-@reads_game(schemas.Refusals)
-def list_refusals(service: Service, reading: Reading) -> Json:
+@reads_game(Refusals)
+def list_refusals(use: UseCases, reading: Reading) -> Refusals:
     """List the commands that the game refused.
 
     They show what a seat holds, so until the game is disclosed they need the scope `play`. The
     first 100 and the latest 100 of each seat are kept.
     """
-    return evidence.refused_commands(service, reading)
+    return use.evidence.refusals(reading)
 
 
 @blueprint.post("/audits")
 @authenticated("audit", max_body=MAX_CHARACTERS)
 @blueprint.arguments(SuppliedRules(), location="query")
-@blueprint.response(200, schemas.Verdict)
+@blueprint.answers(200, VerdictView)
 @blueprint.doc(requestBody=_ANY_FILE)
-def audit(service: Service, caller: Caller, query: Json) -> Response:
+def audit(use: UseCases, caller: Caller, query: Json) -> Response:
     """Referee one hand history, or verify one bundle.
 
-    The body is JSON, text, CSV or PTN, perhaps in gzip. The answer is 200 whether or not the play
-    was valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
+    The body is JSON, text, PTN or a score sheet, perhaps in gzip. The answer is 200 whether or not
+    the play was valid; a body that cannot be read is 422, with its `line`. Nothing is stored.
     """
-    return Response(
-        audits.audit(service, caller, request.get_data(), query), content_type="application/json"
-    )
+    supplied = read_supplied(query.get("variant"), query.get("rule", ()))
+    context().place.close()
+    verdict = use.audits.audit(caller, request.get_data(), supplied)
+    return Response(verdict, content_type="application/json")
+
+
+@blueprint.post("/audits/all")
+@authenticated("audit", max_body=MAX_CHARACTERS)
+@blueprint.arguments(SuppliedRules(), location="query")
+@blueprint.answers(200, AuditedFile)
+@blueprint.doc(requestBody=_ANY_FILE)
+def audit_all(use: UseCases, caller: Caller, query: Json) -> Response:
+    """Referee each of up to 1,000 games in a file or a workbook.
+
+    It takes what `overtrick audit` takes. A game that cannot be read gets an `error`, and the
+    others still get their verdicts. Nothing is stored.
+    """
+    supplied = read_supplied(query.get("variant"), query.get("rule", ()))
+    context().place.close()
+    games = use.audits.audit_all(caller, request.get_data(), supplied)
+    return Response(games, content_type="application/json")
 
 
 @blueprint.post("/scores")
 @authenticated(*SCOPES)
 @blueprint.arguments(requests.HandToScore(), example=_HAND)
-@blueprint.response(200, games.HandScoreAnswer)
-def score_hand(service: Service, caller: Caller, body: Json) -> Json:
+@blueprint.answers(200, HandScoreAnswer)
+def score_hand(use: UseCases, caller: Caller, body: Json) -> HandScoreAnswer:
     """Score one hand that was played elsewhere.
 
     It scores the bids as given. To learn whether they were legal, use an audit. Nothing is stored.
     """
-    return audits.score(body)
+    return scoring.score(body)

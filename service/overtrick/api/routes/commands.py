@@ -7,12 +7,14 @@ from functools import wraps
 from marshmallow import Schema
 
 from overtrick.aliases import Json
+from overtrick.answers.games import CommandAnswer
 from overtrick.api.arguments import Blueprint, idempotency_key, takes_idempotency_key
 from overtrick.api.auth import View, authenticated
-from overtrick.api.schemas import games, requests
-from overtrick.app.access import Caller
-from overtrick.app.commands import CommandRequest, submit
-from overtrick.app.service import Service
+from overtrick.api.context import context
+from overtrick.api.schemas import requests
+from overtrick.api.use_cases import UseCases
+from overtrick.games.access import Caller
+from overtrick.games.commands import CommandRequest
 from overtrick.rules import commands
 
 blueprint = Blueprint("commands", __name__, url_prefix="/v1/games/<id>", description=__doc__)
@@ -28,17 +30,27 @@ def _command(path: str, schema: type[Schema], example: Json, method: str = "POST
         @blueprint.route(path, methods=[method])
         @authenticated(is_command=True)
         @blueprint.arguments(schema(), example=example)
-        @blueprint.response(200, games.CommandAnswer)
+        @blueprint.answers(200, CommandAnswer)
         @blueprint.alt_response(409, "Problem409")
         @takes_idempotency_key
         @wraps(read)
         def view(
-            service: Service, caller: Caller, body: Json, id: str, seat: int | None = None
-        ) -> Json:
-            seat, turn = body.pop("seat", seat), body.pop("turn", None)
+            use: UseCases, caller: Caller, body: Json, id: str, seat: int | None = None
+        ) -> CommandAnswer:
+            seat = body.pop("seat", seat)
+            turn = body.pop("turn", None)
             player = body.pop("player", None)
-            asked = CommandRequest(*read(body), seat, turn, idempotency_key(), player)
-            return submit(service, caller, id, asked)
+            kind, fields = read(body)
+            asked = CommandRequest(
+                kind=kind,
+                fields=fields,
+                seat=seat,
+                turn=turn,
+                key=idempotency_key(),
+                player=player,
+                arrived_at=context().arrived_at,
+            )
+            return use.commands.submit(caller, id, asked)
 
     return register
 
@@ -113,7 +125,7 @@ def add_entropy(body: Json) -> Asked:
 def start_game(body: Json) -> Asked:
     """Start a game that was created with `"start": false`.
 
-    Needs the scope `games`.
+    Needs the scope `games`, or the token of the game's `host_seat`.
     """
     return commands.Start, body
 

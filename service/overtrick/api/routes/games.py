@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from marshmallow import Schema
+from msgspec import Struct
 
 from overtrick.aliases import Json
+from overtrick.answers.games import GamePage, GameView, Suggestion
+from overtrick.answers.hands import Hands, HandView, Scores, Tricks
 from overtrick.api.arguments import Blueprint, idempotency_key, takes_idempotency_key
 from overtrick.api.auth import View, authenticated
-from overtrick.api.schemas import games, requests
-from overtrick.api.schemas.queries import (
-    GameRead,
-    GameSearch,
-)
-from overtrick.app import creation, listing, queries
-from overtrick.app.access import SCOPES, Caller
-from overtrick.app.queries import Reading
-from overtrick.app.service import Service
+from overtrick.api.schemas import queries, requests
+from overtrick.api.schemas.answers import schema_of
+from overtrick.api.use_cases import UseCases
+from overtrick.games.access import SCOPES, Caller
+from overtrick.games.listing import GameSearch
+from overtrick.games.queries import Reading, ReadRequest
+from overtrick.games.suggestions import suggestion
 
 blueprint = Blueprint("games", __name__, url_prefix="/v1/games", description=__doc__)
 
@@ -31,16 +31,20 @@ _NEW_GAME = {
 _MADE_BEFORE = "The same request, with this `external_ref`, made the game before."
 
 
-def reads_game(answer: type[Schema]) -> Callable[[View], View]:
+def read_request(caller: Caller, game_id: str, query: Json) -> ReadRequest:
+    return ReadRequest(caller, game_id, query.get("seen_as"), query.get("at"))
+
+
+def reads_game(answer: type[Struct]) -> Callable[[View], View]:
     """For a route that takes `as` and `at`. Its view is given the `Reading` that they allow."""
 
     def decorate(read: View) -> View:
         @authenticated()
-        @blueprint.arguments(GameRead(), location="query")
-        @blueprint.response(200, answer)
+        @blueprint.arguments(queries.GameRead(), location="query")
+        @blueprint.answers(200, answer)
         @wraps(read)
-        def view(service: Service, caller: Caller, query: Json, id: str, **path: int) -> Any:
-            return read(service, queries.begin(service, caller, id, query), **path)
+        def view(use: UseCases, caller: Caller, query: Json, id: str, **path: int) -> Any:
+            return read(use, use.queries.authorise(read_request(caller, id, query)), **path)
 
         return view
 
@@ -50,63 +54,76 @@ def reads_game(answer: type[Schema]) -> Callable[[View], View]:
 @blueprint.post("")
 @authenticated("games", max_body=2**20)
 @blueprint.arguments(requests.NewGame(), example=_NEW_GAME)
-@blueprint.response(201, games.Game)
-@blueprint.alt_response(200, schema=games.Game, description=_MADE_BEFORE)
+@blueprint.answers(201, GameView)
+@blueprint.alt_response(200, schema=schema_of(GameView), description=_MADE_BEFORE)
 @blueprint.alt_response(409, "Problem409")
 @takes_idempotency_key
-def create_game(service: Service, caller: Caller, body: Json) -> tuple[Json, int, Json]:
+def create_game(use: UseCases, caller: Caller, body: Json) -> tuple[GameView, int, Json]:
     """Create a game.
 
     Every field is optional. The answer is the game as a spectator sees it.
     """
-    game, created = creation.create_game(service, caller, body, idempotency_key())
-    return game, 201 if created else 200, {"Location": f"/v1/games/{game['id']}"}
+    game, is_new = use.creation.create(caller, body, idempotency_key())
+    return game, 201 if is_new else 200, {"Location": f"/v1/games/{game.id}"}
 
 
 @blueprint.get("")
 @authenticated(*SCOPES)
-@blueprint.arguments(GameSearch(), location="query")
-@blueprint.response(200, games.GamePage)
-def list_games(service: Service, caller: Caller, query: Json) -> Json:
+@blueprint.arguments(queries.GameSearch(), location="query")
+@blueprint.answers(200, GamePage)
+def list_games(use: UseCases, caller: Caller, query: Json) -> GamePage:
     """List the tenant's games, as a spectator sees them."""
-    return listing.list_games(service, caller, query)
+    return use.listing.page(caller, GameSearch(**query))
 
 
 @blueprint.get("/<id>")
 @authenticated()
-@blueprint.arguments(GameRead(), location="query")
-@blueprint.response(200, games.Game)
-def get_game(service: Service, caller: Caller, query: Json, id: str) -> Json:
+@blueprint.arguments(queries.GameRead(), location="query")
+@blueprint.answers(200, GameView)
+def get_game(use: UseCases, caller: Caller, query: Json, id: str) -> GameView:
     """Read a game.
 
     For a seat, `you.legal` lists exactly the moves that would be accepted.
     """
-    return queries.game(service, caller, id, query)
+    return use.queries.game(read_request(caller, id, query))
 
 
 @blueprint.get("/<id>/hands")
-@reads_game(games.Hands)
-def list_hands(service: Service, reading: Reading) -> Json:
+@reads_game(Hands)
+def list_hands(use: UseCases, reading: Reading) -> Hands:
     """List a game's hands."""
-    return queries.hands(service, reading)
+    return use.queries.hands(reading)
 
 
 @blueprint.get("/<id>/hands/<hand>")
-@reads_game(games.Hand)
-def get_hand(service: Service, reading: Reading, hand: int) -> Json:
+@reads_game(HandView)
+def get_hand(use: UseCases, reading: Reading, hand: int) -> HandView:
     """Read one hand."""
-    return queries.hand(service, reading, hand)
+    return use.queries.hand(reading, hand)
 
 
 @blueprint.get("/<id>/hands/<hand>/tricks")
-@reads_game(games.Tricks)
-def list_tricks(service: Service, reading: Reading, hand: int) -> Json:
+@reads_game(Tricks)
+def list_tricks(use: UseCases, reading: Reading, hand: int) -> Tricks:
     """List a hand's tricks."""
-    return queries.tricks(service, reading, hand)
+    return use.queries.tricks(reading, hand)
 
 
 @blueprint.get("/<id>/scores")
-@reads_game(games.Scores)
-def get_scores(service: Service, reading: Reading) -> Json:
+@reads_game(Scores)
+def get_scores(use: UseCases, reading: Reading) -> Scores:
     """Read the score sheet, with each line's reason."""
-    return queries.scores(service, reading)
+    return use.queries.scores(reading)
+
+
+@blueprint.get("/<id>/suggestion")
+@authenticated()
+@blueprint.arguments(queries.SeatRead(), location="query")
+@blueprint.answers(200, Suggestion)
+@blueprint.alt_response(409, "Problem409")
+def get_suggestion(use: UseCases, caller: Caller, query: Json, id: str) -> Suggestion:
+    """Ask what `standard` would do, from the view of the seat to act.
+
+    The game must have `suggestions`. Needs that seat's token, or the scope `play`.
+    """
+    return suggestion(use.queries.authorise(read_request(caller, id, query)))

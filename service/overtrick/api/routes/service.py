@@ -2,17 +2,18 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import flask_swagger_ui
-import orjson
-from flask import Response, current_app
+import msgspec
+from flask import Response
 
-from overtrick.aliases import Json
+from overtrick.answers.evidence import KeySet
+from overtrick.answers.platform import HealthView, OptionView, Variant, Variants
 from overtrick.api.arguments import Blueprint
 from overtrick.api.encoding import cacheable
-from overtrick.api.schemas import evidence, platform
-from overtrick.app.errors import Problem, no_such
+from overtrick.api.use_cases import use_cases
+from overtrick.problems import Problem, no_such
 from overtrick.rules.options import DEFAULTS, OPTIONS
 from overtrick.rules.variants import VARIANTS, resolve_rules
 from overtrick.shipped import shipped
@@ -24,6 +25,7 @@ _PAGE = Path(__file__).parents[2] / "page"
 _SWAGGER_UI = Path(flask_swagger_ui.__file__).parent / "dist"
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _ASSETS = {path.name: path for path in _PAGE.iterdir() if path.suffix in _MEDIA_TYPES}
+_CLIENT = {path.name: path for path in (_PAGE / "client").glob("*.js")}
 _ASSETS |= {name: _SWAGGER_UI / name for name in ("swagger-ui-bundle.js", "swagger-ui.css")}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -44,63 +46,65 @@ def _page(name: str, policy: str = _POLICY) -> Response:
 
 
 @blueprint.get("/v1/variants")
-@blueprint.response(200, platform.Variants)
-def list_variants() -> Json:
+@blueprint.answers(200, Variants)
+def list_variants() -> Variants:
     """Describe the variants and every option, for building a settings form."""
     variants = [
-        {"name": name, "preset": preset, "rules": resolve_rules(name, {}).as_dict()}
+        Variant(name=name, preset=preset, rules=resolve_rules(name, {}).as_dict())
         for name, preset in VARIANTS.items()
     ]
-    return {"variants": variants, "options": [_described(name) for name in OPTIONS]}
+    return Variants(variants=variants, options=[_described(name) for name in OPTIONS])
 
 
-def _described(name: str) -> Json:
-    option, default = OPTIONS[name], DEFAULTS[name]
-    type_ = "string" if option.values else "boolean" if isinstance(default, bool) else "integer"
-    return {
-        "name": name,
-        "description": option.description,
-        "type": type_,
-        "is_list": option.is_list,
-        "default": default,
-        "values": (True, False) if type_ == "boolean" else option.values,
-        "minimum": option.minimum if type_ == "integer" else None,
-        "maximum": option.maximum if type_ == "integer" else None,
-        "nullable": option.nullable,
-        "house": option.house,
-    }
-
-
-@blueprint.get("/.well-known/jwks.json")
-@blueprint.response(200, evidence.KeySet)
-def get_keys() -> Response:
-    """Read the public keys that results are signed with, retired ones included."""
-    return cacheable(
-        orjson.dumps(current_app.extensions["overtrick"].keys.jwks()), "application/json"
+def _described(name: str) -> OptionView:
+    option = OPTIONS[name]
+    type_: Literal["boolean", "integer", "string"] = "integer"
+    if option.values:
+        type_ = "string"
+    elif isinstance(DEFAULTS[name], bool):
+        type_ = "boolean"
+    return OptionView(
+        name=name,
+        description=option.description,
+        type=type_,
+        is_list=option.is_list,
+        default=DEFAULTS[name],
+        values=(True, False) if type_ == "boolean" else option.values,
+        minimum=option.minimum if type_ == "integer" else None,
+        maximum=option.maximum if type_ == "integer" else None,
+        nullable=option.nullable,
+        house=option.house,
     )
 
 
+@blueprint.get("/.well-known/jwks.json")
+@blueprint.answers(200, KeySet)
+def get_keys() -> Response:
+    """Read the public keys that results are signed with, retired ones included."""
+    return cacheable(msgspec.json.encode(use_cases().keys.jwks()), "application/json")
+
+
 @blueprint.get("/healthz")
-@blueprint.response(200, platform.Health)
-def get_health() -> Json:
+@blueprint.answers(200, HealthView)
+def get_health() -> HealthView:
     """Learn whether the process is up."""
-    return {"status": "ok"}
+    return HealthView("ok")
 
 
 @blueprint.get("/readyz")
-@blueprint.response(200, platform.Health)
-def get_readiness() -> Json:
+@blueprint.answers(200, HealthView)
+def get_readiness() -> HealthView:
     """Learn whether this instance can take moves, and if not, why."""
-    if fault := current_app.extensions["overtrick"].fault():
+    if fault := use_cases().readiness.fault():
         raise Problem("unavailable", f"Not ready: {fault}.")
-    return {"status": "ready"}
+    return HealthView("ready")
 
 
 @blueprint.get("/metrics")
 @_file("text/plain")
 def get_metrics() -> Response:
     """Read Prometheus metrics, added up over this instance's processes."""
-    exposition = metrics.exposition(current_app.extensions["overtrick"].figures())
+    exposition = metrics.exposition(use_cases().readiness.figures())
     return Response(exposition, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
@@ -138,7 +142,17 @@ def get_reference() -> Response:
 @_file(*_MEDIA_TYPES.values())
 def get_asset(file: str) -> Response:
     """Read a script, style sheet or image of the pages."""
-    path = _ASSETS.get(file)
+    return _asset(_ASSETS.get(file))
+
+
+@blueprint.get("/assets/client/<file>")
+@_file("text/javascript")
+def get_client_module(file: str) -> Response:
+    """Read a module of the JavaScript client, which begins at `index.js`."""
+    return _asset(_CLIENT.get(file))
+
+
+def _asset(path: Path | None) -> Response:
     if path is None:
         raise no_such("file")
     return cacheable(_read(path), _MEDIA_TYPES[path.suffix])

@@ -3,15 +3,21 @@
 from flask import Response
 
 from overtrick.aliases import Json
+from overtrick.answers.webhooks import (
+    DeliveryPage,
+    DeliveryView,
+    Webhook,
+    Webhooks,
+    WebhookType,
+    WebhookWithSecret,
+)
 from overtrick.api.arguments import Blueprint, retry_key, takes_idempotency_key
 from overtrick.api.auth import authenticated
 from overtrick.api.responses import no_content
-from overtrick.api.schemas import platform, requests
-from overtrick.api.schemas.queries import DeliverySearch
-from overtrick.app.access import Caller
-from overtrick.app.pending import WebhookType
-from overtrick.app.service import Service
-from overtrick.webhooks import endpoints
+from overtrick.api.schemas import queries, requests
+from overtrick.api.use_cases import UseCases
+from overtrick.games.access import Caller
+from overtrick.webhooks.endpoints import DeliverySearch
 
 blueprint = Blueprint("webhooks", __name__, url_prefix="/v1/webhooks", description=__doc__)
 
@@ -21,77 +27,81 @@ _NEW_WEBHOOK = {"url": "https://platform.example/hooks/overtrick", "events": ["g
 @blueprint.post("")
 @authenticated("games")
 @blueprint.arguments(requests.NewWebhook(), example=_NEW_WEBHOOK)
-@blueprint.response(201, platform.WebhookWithSecret)
+@blueprint.answers(201, WebhookWithSecret)
 @blueprint.alt_response(409, "Problem409")
 @takes_idempotency_key
-def create_webhook(service: Service, caller: Caller, body: Json) -> Json:
+def create_webhook(use: UseCases, caller: Caller, body: Json) -> WebhookWithSecret:
     """Add an endpoint.
 
     Deliveries are signed as Standard Webhooks specifies, with the `secret` in this answer.
     """
     types = body.get("events", [*map(str, WebhookType)])
-    return endpoints.add(service, caller, body["url"], types, retry_key(caller))
+    return use.webhooks.add(caller, body["url"], types, retry_key(caller))
 
 
 @blueprint.get("")
 @authenticated("games")
-@blueprint.response(200, platform.Webhooks)
-def list_webhooks(service: Service, caller: Caller) -> Json:
+@blueprint.answers(200, Webhooks)
+def list_webhooks(use: UseCases, caller: Caller) -> Webhooks:
     """List the tenant's endpoints."""
-    return {"webhooks": endpoints.endpoints(service, caller)}
+    return Webhooks(use.webhooks.all(caller))
 
 
 @blueprint.get("/<webhook_id>")
 @authenticated("games")
-@blueprint.response(200, platform.Webhook)
-def get_webhook(service: Service, caller: Caller, webhook_id: str) -> Json:
+@blueprint.answers(200, Webhook)
+def get_webhook(use: UseCases, caller: Caller, webhook_id: str) -> Webhook:
     """Read an endpoint."""
-    return endpoints.endpoint(service, caller, webhook_id)
+    return use.webhooks.get(caller, webhook_id)
 
 
 @blueprint.delete("/<webhook_id>")
 @authenticated("games")
 @blueprint.response(204)
-def delete_webhook(service: Service, caller: Caller, webhook_id: str) -> Response:
+def delete_webhook(use: UseCases, caller: Caller, webhook_id: str) -> Response:
     """Remove an endpoint, and its deliveries."""
-    endpoints.remove(service, caller, webhook_id)
+    use.webhooks.remove(caller, webhook_id)
     return no_content()
 
 
 @blueprint.post("/<webhook_id>/rotate")
 @authenticated("games")
 @blueprint.arguments(requests.SecretRotation(), example={"overlap_seconds": 3600})
-@blueprint.response(200, platform.WebhookWithSecret)
+@blueprint.answers(200, WebhookWithSecret)
 @takes_idempotency_key
-def rotate_webhook_secret(service: Service, caller: Caller, body: Json, webhook_id: str) -> Json:
+def rotate_webhook_secret(
+    use: UseCases, caller: Caller, body: Json, webhook_id: str
+) -> WebhookWithSecret:
     """Give an endpoint a new secret.
 
     During the overlap, each delivery is signed with both.
     """
     overlap = body.get("overlap_seconds", requests.DAY)
-    return endpoints.rotate(service, caller, webhook_id, overlap, retry_key(caller))
+    return use.webhooks.rotate(caller, webhook_id, overlap, retry_key(caller))
 
 
 @blueprint.post("/<webhook_id>/enable")
 @authenticated("games")
-@blueprint.response(200, platform.Webhook)
-def enable_webhook(service: Service, caller: Caller, webhook_id: str) -> Json:
+@blueprint.answers(200, Webhook)
+def enable_webhook(use: UseCases, caller: Caller, webhook_id: str) -> Webhook:
     """Send to an endpoint again, after it was disabled or paused."""
-    return endpoints.enable(service, caller, webhook_id)
+    return use.webhooks.enable(caller, webhook_id)
 
 
 @blueprint.get("/<webhook_id>/deliveries")
 @authenticated("games")
-@blueprint.arguments(DeliverySearch(), location="query")
-@blueprint.response(200, platform.DeliveryPage)
-def list_deliveries(service: Service, caller: Caller, query: Json, webhook_id: str) -> Json:
+@blueprint.arguments(queries.DeliverySearch(), location="query")
+@blueprint.answers(200, DeliveryPage)
+def list_deliveries(use: UseCases, caller: Caller, query: Json, webhook_id: str) -> DeliveryPage:
     """List an endpoint's deliveries, newest first."""
-    return endpoints.deliveries(service, caller, webhook_id, query)
+    return use.webhooks.deliveries(caller, webhook_id, DeliverySearch(**query))
 
 
 @blueprint.post("/<webhook_id>/deliveries/<delivery_id>/retry")
 @authenticated("games")
-@blueprint.response(200, platform.Delivery)
-def retry_delivery(service: Service, caller: Caller, webhook_id: str, delivery_id: str) -> Json:
+@blueprint.answers(200, DeliveryView)
+def retry_delivery(
+    use: UseCases, caller: Caller, webhook_id: str, delivery_id: str
+) -> DeliveryView:
     """Attempt a delivery again, now."""
-    return endpoints.retry(service, caller, webhook_id, delivery_id)
+    return use.webhooks.retry(caller, webhook_id, delivery_id)

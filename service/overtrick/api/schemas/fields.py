@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from marshmallow import INCLUDE, Schema, ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
 from overtrick.aliases import Json
 from overtrick.notation import words
@@ -13,17 +13,6 @@ from overtrick.rules.options import DEFAULTS, FORMAT_1_OPTIONS, OPTIONS
 
 MAX_TEXT = 255
 Field = fields.Field[Any]
-
-
-class Answer(Schema):
-    """Later releases may add fields to any answer."""
-
-    class Meta:
-        unknown = INCLUDE
-
-    def dump(self, obj: Any, *, many: bool | None = None) -> Any:
-        """Answers are built by allow-list in `projections`, so their schemas only describe them."""
-        return obj
 
 
 def _options(about: str, null: bool = False, optional: bool = False, **more: Any) -> Json:
@@ -37,6 +26,14 @@ class _Boolean(fields.Boolean):
         if not isinstance(value, bool):
             raise ValidationError("Must be true or false.")
         return value
+
+
+class _Integer(fields.Integer):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> int:
+        number = super()._deserialize(value, attr, data, **kwargs)
+        if number.bit_length() > 64:
+            raise ValidationError("Is too large.")
+        return number
 
 
 class _Text(fields.String):
@@ -55,6 +52,11 @@ class _Card(fields.String):
             raise ValidationError(f'Write this card as "{words.card(value)}".')
         except words.BadWord:
             raise ValidationError('A card is rank then suit, such as "AS" or "TD".') from None
+
+
+class _Id(fields.UUID):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
+        return str(super()._deserialize(value, attr, data, **kwargs))
 
 
 class _List(fields.List[Any]):
@@ -85,7 +87,7 @@ def integer(about: str = "", least: int | None = None, most: int | None = None, 
     """Here and below, `o` is for `_options`."""
     checks = [validate.Range(least, most)] if least is not None or most is not None else []
     says: Json = {"invalid": "Must be a whole number, without quotes."}
-    return fields.Integer(strict=True, validate=checks, error_messages=says, **_options(about, **o))
+    return _Integer(strict=True, validate=checks, error_messages=says, **_options(about, **o))
 
 
 def query_integer(about: str, least: int, most: int, default: int | None = None) -> Field:
@@ -104,6 +106,11 @@ def string(about: str = "", **o: Any) -> Field:
 def text(about: str, most: int = MAX_TEXT, **o: Any) -> Field:
     """Free text from a user."""
     return _Text(validate=validate.Length(1, most), **_options(about, **o))
+
+
+def identifier(about: str = "", **o: Any) -> Field:
+    """The id of a game or a deal set."""
+    return _Id(**_options(about, **o))
 
 
 def choice(values: Iterable[str], about: str = "", **o: Any) -> Field:
@@ -146,7 +153,8 @@ def anything(about: str, **o: Any) -> Field:
 def option_fields(*, in_request: bool) -> dict[str, Field]:
     made = {}
     for name, option in OPTIONS.items():
-        about, optional = option.description, in_request or name not in FORMAT_1_OPTIONS
+        about = option.description
+        optional = in_request or name not in FORMAT_1_OPTIONS
         if option.is_list and option.values:
             made[name] = many(
                 choice(option.values), about, len(option.values), null=True, optional=True
@@ -156,6 +164,7 @@ def option_fields(*, in_request: bool) -> dict[str, Field]:
         elif isinstance(DEFAULTS[name], bool):
             made[name] = boolean(about, optional=optional)
         else:
-            least, most = option.minimum, option.maximum
+            least = option.minimum
+            most = option.maximum
             made[name] = integer(about, least, most, null=option.nullable, optional=optional)
     return made

@@ -50,7 +50,7 @@ def _limit(default: int) -> f.Field:
     return f.query_integer("The most to return.", 1, MAX_PAGE, default)
 
 
-class GameRead(Schema):
+class SeatRead(Schema):
     seen_as = _SeenAs(
         data_key="as",
         metadata={
@@ -58,6 +58,9 @@ class GameRead(Schema):
             "pattern": "^([0-3]|all)$",
         },
     )
+
+
+class GameRead(SeatRead):
     at = f.query_integer("Answer as of this event, from 1 to the game's `seq`.", 1, MAX_SEQ)
 
 
@@ -98,6 +101,7 @@ class GameSearch(Schema):
     player = f.text("Only games with this player.", optional=True)
     status = f.choice(Status, optional=True)
     external_ref = f.text("Only the game with this reference.", optional=True)
+    deal_set = f.identifier("Only this deal set's games.", optional=True)
     since = _Moment(metadata={"description": "Only games created at this time or later."})
     until = _Moment(metadata={"description": "Only games created before this time."})
     order = f.choice(["oldest", "newest"], "Which come first; `oldest` if left out.", optional=True)
@@ -120,6 +124,13 @@ class ExportRead(FeedRead):
     since = _Moment(metadata={"description": "Only games that ended at this time or later."})
     until = _Moment(metadata={"description": "Only games that ended before this time."})
     player = f.text("Only games with this player.", optional=True)
+    deal_set = f.identifier("Only this deal set's games.", optional=True)
+
+
+class DealSetSearch(Schema):
+    order = f.choice(["oldest", "newest"], "Which come first; `oldest` if left out.", optional=True)
+    after = _cursor()
+    limit = _limit(50)
 
 
 class SuppliedRules(Schema):

@@ -2,12 +2,13 @@
 
 from marshmallow import Schema
 
+from overtrick.answers.webhooks import WebhookType
 from overtrick.api.schemas import fields as f
-from overtrick.app.pending import WebhookType
-from overtrick.bots.names import BOTS
+from overtrick.bots.registry import BOTS
 from overtrick.rules.commands import AdjustmentReason
 from overtrick.rules.events import OnTimeout
 from overtrick.rules.options import MAX_HANDS, MAX_POINTS
+from overtrick.rules.setup import MAX_ENTRY
 from overtrick.rules.variants import VARIANTS
 
 DAY = 86_400
@@ -26,15 +27,21 @@ def _bot(*, optional: bool) -> f.Field:
 RuleOverrides = Schema.from_dict(f.option_fields(in_request=True), name="RuleOverrides")
 
 
-class RulesAndTotals(Schema):
+class VariantAndRules(Schema):
     variant = f.choice(VARIANTS, "A preset of options; `partnership` if left out.", optional=True)
     rules = f.nested(RuleOverrides, "Options that differ from the variant's.", optional=True)
+
+
+class RulesAndTotals(VariantAndRules):
     scores = f.many(
         f.integer("", -MAX_POINTS, MAX_POINTS), "Totals so far, by side.", _SEATS, optional=True
     )
     bags = f.many(f.integer("", 0, MAX_POINTS), "Bags so far, by side.", _SEATS, optional=True)
     sets = f.many(
         f.integer("", 0), "Sets so far, by side, under `max_sets`.", _SEATS, optional=True
+    )
+    sets_in_a_row = f.many(
+        f.integer("", 0), "The same, under `max_sets_in_a_row`.", _SEATS, optional=True
     )
 
 
@@ -60,12 +67,26 @@ class NewClock(Schema):
         optional=True,
     )
     max_timeouts = f.integer("A seat's nth timeout forfeits.", 1, 10**6, null=True, optional=True)
+    between_hands_seconds = f.integer(
+        "More time for the first turn of each later hand, to read the score.", 0, DAY, optional=True
+    )
 
 
 class NewSeatsMay(Schema):
     hand_over = f.boolean("Give its seat to a bot.", optional=True)
     take_back = f.boolean("Take its seat back from a bot.", optional=True)
     forfeit = f.boolean(optional=True)
+
+
+class NewTable(Schema):
+    id = f.identifier("The deal set's.")
+    entries = f.many(
+        f.integer("", 0, MAX_ENTRY, null=True),
+        "By side: your number for each competitor, or null for a side that is only compared with.",
+        _SEATS,
+    )
+    first_board = f.integer("1 if left out.", 1, MAX_HANDS, optional=True)
+    boards = f.integer("Those that remain, if left out.", 1, MAX_HANDS, optional=True)
 
 
 class NewGame(RulesAndTotals):
@@ -84,6 +105,35 @@ class NewGame(RulesAndTotals):
         NewSeatsMay, "What a seat's token may do; all, if left out.", optional=True
     )
     start = f.boolean("False: wait for entropy and `start`.", optional=True)
+    host_seat = _seat("A seat whose token may send `start`.", null=True)
+    suggestions = f.boolean("Lets the seat to act ask for `standard`'s move.", optional=True)
+    deal_set = f.nested(
+        NewTable, "Makes it a table of a deal set. Needs `play`.", null=True, optional=True
+    )
+
+
+class NewDealSet(VariantAndRules):
+    creates = True
+    boards = f.integer("How many deals.", 1, MAX_HANDS)
+    min_boards = f.integer("An entry with fewer is not ranked.", 1, MAX_HANDS, optional=True)
+    entropy_source = f.text(
+        "Which public value will be mixed in, and exactly how it will be written.",
+        1024,
+        null=True,
+        optional=True,
+    )
+    external_ref = f.text(
+        "Your reference, unique among your deal sets. No personal data.", null=True, optional=True
+    )
+
+
+class PublicValue(Schema):
+    value = f.text("Written exactly as the set's `entropy_source` says.", 1024)
+
+
+class Closing(Schema):
+    creates = True
+    leave_out = f.many(f.identifier(), "Games that are to count for nobody.", 100, optional=True)
 
 
 class HandToScore(RulesAndTotals):

@@ -1,3 +1,0 @@
-"""The bots that can take a seat. This imports neither of them."""
-
-STANDARD, EXPERT = BOTS = ("standard", "expert")

@@ -1,0 +1,1 @@
+"""What callers do with games: create, command, read, list and settle them."""

@@ -1,0 +1,98 @@
+"""What settles a game or a dispute: its result, bundle, history and refusals."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from overtrick.answers.evidence import Refusals, Result
+from overtrick.eventlog.log import Recorded
+from overtrick.games import access
+from overtrick.games.access import Caller
+from overtrick.games.queries import Queries, Reading, ReadRequest, span_of_hand
+from overtrick.ledger.bundles import bundle_text
+from overtrick.ledger.feed import result_view
+from overtrick.notation.export import history_of
+from overtrick.notation.history import History
+from overtrick.postgres import events, games, refusals, results
+from overtrick.postgres.database import Session
+from overtrick.postgres.games import GameRow
+from overtrick.postgres.results import StoredResult
+from overtrick.problems import Problem
+from overtrick.rules.events import HandDealt
+from overtrick.rules.game import Status
+from overtrick.store.loaded_game import ArchivedGame
+from overtrick.store.reading import spans
+
+
+class Evidence:
+    def __init__(self, db: Session, queries: Queries) -> None:
+        self._db = db
+        self._queries = queries
+
+    def result(self, asked: ReadRequest) -> Result:
+        try:
+            row = self._queries.authorise(asked).row
+        except ArchivedGame as archived:
+            row = access.admit(asked.caller, archived.row)
+        return result_view(self._stored_result(row, asked.at))
+
+    def bundle(self, reading: Reading) -> Iterator[bytes]:
+        _require_disclosed(reading)
+        return bundle_text(self._db, self._stored_result(reading.row, reading.at))
+
+    def history(self, reading: Reading) -> History:
+        _require_disclosed(reading)
+        parts = (events.between(self._db, reading.row.id, *span) for span in spans(reading.last))
+        seatings = [each for each in reading.row.seatings if each.from_seq <= reading.last]
+        return history_of(chain.from_iterable(parts), seatings)
+
+    def history_of_hand(self, reading: Reading, number: int) -> History:
+        _require_disclosed(reading)
+        first, last = span_of_hand(self._db, reading, number)
+        created = events.between(self._db, reading.row.id, 1, 1)
+        played = events.between(self._db, reading.row.id, first, last)
+        dealt = Recorded.of(played[0]).event
+        assert isinstance(dealt, HandDealt)
+        return replace(
+            history_of(created + played),
+            first_hand=number,
+            result=None,
+            scores=dealt.scores,
+            bags=dealt.bags,
+            sets=dealt.sets,
+            sets_in_a_row=dealt.sets_in_a_row,
+        )
+
+    def refusals(self, reading: Reading) -> Refusals:
+        if not access.is_disclosed(reading.caller, reading.row):
+            access.require(reading.caller, "play")
+        return Refusals(refusals.of_game(self._db, reading.row.id, reading.last))
+
+    def erase_player(self, caller: Caller, player: str) -> None:
+        games.erase_player(self._db, caller.tenant_id, player)
+
+    def _stored_result(self, row: GameRow, at: int | None) -> StoredResult:
+        has_ended = row.status == Status.ENDED and at in (None, row.seq)
+        stored = results.of_game(self._db, row.id) if has_ended else None
+        if stored is None:
+            raise _not_ended()
+        return stored
+
+
+def _not_ended() -> Problem:
+    return Problem(
+        "game-not-ended",
+        "This is available once the game has ended, and not as of an earlier event.",
+    )
+
+
+def _require_disclosed(reading: Reading) -> None:
+    reading.require_plays()
+    if reading.row.status != Status.ENDED:
+        raise _not_ended()
+    if not access.is_disclosed(reading.caller, reading.row):
+        raise Problem(
+            "forbidden",
+            "This needs the scope audit, or a seat's token if the game is not scripted and not in "
+            "a deal set that is open.",
+        )

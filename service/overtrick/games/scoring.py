@@ -1,0 +1,51 @@
+"""Scoring one hand that was played elsewhere. Nothing is stored."""
+
+from overtrick.aliases import Json
+from overtrick.answers.hands import HandScoreAnswer
+from overtrick.problems import invalid
+from overtrick.rules.options import Rules
+from overtrick.rules.scoring import score_hand
+from overtrick.rules.setup import STARTING_FIGURES, check_seat, standing_at_start
+from overtrick.rules.variants import DEFAULT_VARIANT, resolve_rules
+
+
+def score(asked: Json) -> HandScoreAnswer:
+    """`asked` is the request's body."""
+    rules = resolve_rules(asked.get("variant", DEFAULT_VARIANT), asked.get("rules", {}))
+    standing = standing_at_start(rules, *map(asked.get, STARTING_FIGURES))
+    dealer = asked.get("dealer", rules.players - 1)
+    bids = asked["bids"]
+    tricks = asked["tricks"]
+    check_seat(rules, dealer, "dealer")
+    blind = asked.get("blind", [False] * len(bids))
+    for name in ("bids", "tricks"):
+        if len(asked[name]) not in (rules.players, len(rules.sides)):
+            either = ", or for each side" if rules.partnerships else ""
+            raise invalid(
+                name, f"{name} needs one entry for each of the {rules.players} seats{either}."
+            )
+    if len(blind) != len(bids):
+        raise invalid("blind", "blind needs one entry for each bid.")
+    if sum(tricks) != rules.tricks:
+        raise invalid("tricks", f"The tricks must add up to {rules.tricks}, not {sum(tricks)}.")
+    if len(tricks) < len(bids) and any(map(rules.is_nil, bids)):
+        raise invalid("tricks", "With a nil, the tricks must be by seat.")
+    _check_bids(rules, dealer, bids, blind)
+    return HandScoreAnswer(score_hand(rules, dealer, bids, blind, tricks, standing))
+
+
+def _check_bids(rules: Rules, dealer: int, bids: list[int | None], blind: list[bool]) -> None:
+    if None in bids and not (rules.first_hand_bids_itself and set(bids) == {None}):
+        raise invalid("bids", "Bids are null only in a hand that bids itself, and then all are.")
+    by_seat = len(bids) == rules.players
+    highest = rules.tricks * (1 if by_seat or rules.bid_by == "side" else 2)
+    for seat, (bid, unseen) in enumerate(zip(bids, blind, strict=True)):
+        is_hint = by_seat and rules.gives_hint(seat, dealer)
+        lowest = 1 if rules.zero_bid == "forbidden" and not is_hint else 0
+        if bid is not None and not lowest <= bid <= highest:
+            raise invalid("bids", f"A bid is from {lowest} to {highest} under these rules.")
+        is_blind_nil = by_seat and rules.blind_nil and bid == 0
+        if unseen and not (is_blind_nil or (bid or 0) >= (rules.blind_bid_min or highest + 1)):
+            raise invalid(
+                "blind", "A blind bid is a nil under blind_nil, or at least blind_bid_min."
+            )

@@ -1,0 +1,1 @@
+"""Signed results: signing, the feed, exports, archives and checking."""

@@ -1,0 +1,45 @@
+"""Signs results, but only with a key that the other instances of this database would accept."""
+
+from msgspec.structs import asdict, replace
+
+from overtrick.duplicate.signature import SetClaims
+from overtrick.eventlog.log import Log
+from overtrick.eventlog.result import ledger_after, result_claims, seat_claims
+from overtrick.eventlog.signing import KeyFile
+from overtrick.postgres import results, signing_keys
+from overtrick.postgres.database import Session
+from overtrick.postgres.games import GameRow
+from overtrick.problems import WrongKey
+
+
+class Signer:
+    def __init__(self, keys: KeyFile) -> None:
+        self._keys = keys
+        self._accepted: str | None = None
+
+    def sign_result(self, transaction: Session, log: Log, row: GameRow) -> None:
+        """Adds it to the tenant's ledger, which stays locked until the transaction ends."""
+        self.check(transaction)
+        seats = seat_claims(log.game.rules.players, *results.who_played(transaction, row.id))
+        ledger = results.lock_ledger(transaction, row.tenant_id)
+        place = {"position": ledger.results + 1, "previous": ledger.hash.hex()}
+        who = {"external_ref": row.external_ref, "seats": seats}
+        jws = self._keys.sign(result_claims(log, ledger.tenant) | place | who)
+        after = replace(ledger, results=ledger.results + 1, hash=ledger_after(ledger.hash, jws))
+        results.add(transaction, row.id, jws, after)
+
+    def sign_set(self, transaction: Session, claims: SetClaims) -> str:
+        self.check(transaction)
+        return self._keys.sign(asdict(claims))
+
+    def check(self, db: Session, adopt: bool = False) -> None:
+        """A new key is taken for a rotation if its file also holds the latest one."""
+        own, *others = self._keys.ids()
+        while own != self._accepted:
+            known = signing_keys.registered(db)
+            if own in known:
+                self._accepted = own
+            elif adopt or not known or known[-1] in others:
+                signing_keys.register(db, own, len(known) + 1)
+            else:
+                raise WrongKey(own, known[-1])

@@ -1,0 +1,1 @@
+"""PTN, the form in which Trickster Cards exports a hand."""

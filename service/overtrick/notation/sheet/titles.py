@@ -1,0 +1,36 @@
+"""The rows of a sheet that are words and not figures: titles, statements of rules, and labels."""
+
+import re
+from collections.abc import Iterator
+
+from overtrick.notation import words
+from overtrick.rules.options import OPTIONS
+
+SUMMARY = re.compile(
+    r"(?i)(grand |final |sub ?|sub-)?(totals?|final|sum|scores?|results?|winners?|average|avg)\b"
+)
+NEW_GAME = re.compile(r"(?i)[#*\s]*(game|match)\s*(#|no\.?)?\s*(\d|one\b|two\b|three\b)")
+_NUMBERED = re.compile(r"(?i)(table|game|match|round|week|date|night|year|season):? #?\d+(?! -?\d)")
+_OPTION = re.compile(r"(?i)\s*(?:rules\s*:)?(?!\s*players\s*[:=]\s*[^\s\d])(([^:=]*)[:=].*)")
+_STATED = re.compile(
+    r"(?i)(scores|bags|sets|sets[ _]in[ _]a[ _]row|first[ _]hand)\s*[:=]\s*([-+\d\s,]+)"
+    r"|variant\s*[:=]\s*(.*)"
+)
+
+
+def statements(text: str) -> Iterator[tuple[str, str]]:
+    """The options, variant and starting figures in a title or a cell. Raises `BadWord`."""
+    for part in text[:20_000].split(";"):
+        if found := _STATED.fullmatch(part.strip()):
+            yield words.name(found[1] or "variant"), found[2] or found[3] or ""
+        elif (found := _OPTION.match(part)) and words.name(found[2]) in OPTIONS:
+            yield from words.rules(found[1])
+
+
+def is_title(text: str) -> bool:
+    """Whether the numbers in this row only name the game, or state how it starts."""
+    if _NUMBERED.match(text):
+        return True
+    first = text[:2000].partition(";")[0].strip()
+    option = _OPTION.match(first)
+    return bool(_STATED.fullmatch(first) or (option and words.name(option[2]) in OPTIONS))

@@ -1,0 +1,1 @@
+"""The text form of a history, which a person can type."""

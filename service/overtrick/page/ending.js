@@ -1,0 +1,67 @@
+// @ts-check
+// How a game ended, for those who played it.
+
+import { h } from "./dom.js";
+import * as memory from "./memory.js";
+import { standings } from "./sheet.js";
+import { seatName, sideNames } from "./words.js";
+
+/** @import { Event, Game } from "./client/index.js" */
+
+/**
+ * @param {Game} game
+ * @param {Event} ended
+ */
+function why(game, ended) {
+  const { rules, clock } = game;
+  const seat = ended.type === "game_ended" ? ended.data.forfeited_seat : null;
+  const quitter = seat == null ? "A player" : seatName(game.seats[seat]);
+  const timeouts = clock?.on_timeout === "forfeit" ? "" : ` ${clock?.max_timeouts === 1 ? "once" : `${clock?.max_timeouts} times`}`;
+  /** @type {Record<string, string>} */
+  const reasons = {
+    target: `The game was to ${rules.target} points.`,
+    floor: `A side fell to ${rules.floor} points, which ends the game.`,
+    max_hands: `The game lasted ${rules.max_hands === 1 ? "one hand" : `${rules.max_hands} hands`}, and the highest total wins.`,
+    boston: "One side took every book of a hand, which wins the game.",
+    sets: "A side was set too often, which ends the game.",
+    time: "Time was called, and the highest total wins.",
+    spread: `A lead of ${rules.spread} points wins the game.`,
+    void: "The game was called off.",
+    expired: "Nobody moved for too long, so the game was called off.",
+    forfeit: ended.actor === "timeout"
+      ? `${quitter} ran out of time${timeouts}. At this table that is a forfeit, and it ended the game.`
+      : `${quitter} forfeited, which ended the game.`,
+  };
+  if (game.deal_set && game.result?.reason === "max_hands") return "What counts is how you did against the other tables that held your cards.";
+  return reasons[game.result?.reason ?? ""];
+}
+
+/** @param {Game} game */
+function headline(game) {
+  const winners = game.result?.winners ?? [];
+  if (game.deal_set) return game.result?.reason === "max_hands" ? "All boards are played" : "This table has ended early";
+  if (!winners.length) return "Game over, with no winner";
+  const names = winners.map((side) => sideNames(game)[side]).join(" and ");
+  if (winners.length > 1) return `Game over: ${names} share the win`;
+  return game.you && winners.includes(game.seats[game.you.seat].side) ? "You won!" : `Game over: ${names} won`;
+}
+
+/** @param {Game} game */
+function whatNext(game) {
+  const next = { class: "button primary", "data-next": true };
+  if (game.deal_set) return h("a", { ...next, href: `#/duplicate/${game.deal_set.id}` }, "Go to the event");
+  return h("a", { ...next, href: "#/play" }, "Play again");
+}
+
+/**
+ * @param {Game} game
+ * @param {Event} ended
+ */
+export function endingPanel(game, ended) {
+  const sides = game.sides.map(({ side, score }) => ({ score, about: game.result?.winners.includes(side) && !game.deal_set ? "Winner" : "" }));
+  const hasNoKey = !game.deal_set && !memory.key();
+  return h("section", { class: "banner ending" },
+    h("h2", {}, headline(game)), h("p", {}, why(game, ended)), standings(sideNames(game), sides),
+    h("div", { class: "actions" }, whatNext(game), h("a", { class: "button", href: `#/games/${game.id}` }, "Replay it")),
+    hasNoKey && h("small", {}, "A new game needs an API key, or a new invitation from your host."));
+}

@@ -1,0 +1,48 @@
+// @ts-check
+// Who sat where, at each moment of a game. An event holds no player's id, so that ids can be erased.
+
+import { seatName } from "./words.js";
+
+/** @import { Client, Game, Update } from "./client/index.js" */
+
+export class Substitutes {
+  #client;
+  /** @type {Game[]} The game just before each substitution. */
+  #before = [];
+  /** @type {Game[]} Empty until the first update. */
+  #latest = [];
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+  }
+
+  /** @param {Update} update */
+  async follow({ events, game }) {
+    for (const { type, seq } of events) {
+      if (type === "player_changed") this.#before.push(await this.#client.game(game.id, { at: seq - 1 }));
+    }
+    this.#latest = [game];
+  }
+
+  /**
+   * The game, with the players that it had at an event.
+   * @param {number} seq
+   */
+  seatedAt(seq) {
+    return this.#before.find((game) => game.seq >= seq) ?? this.#latest[0];
+  }
+
+  /**
+   * By seat, all who sat there between two events, as in "Maria, then Zoe".
+   * @param {number} first
+   * @param {number} last
+   */
+  namesBetween(first, last) {
+    const games = [...this.#before.filter(({ seq }) => seq >= first && seq < last), this.seatedAt(last)];
+    return games[0].seats.map((_, seat) => {
+      const names = games.map((game) => seatName(game.seats[seat]));
+      return names.filter((name, index) => name !== names[index - 1]).join(", then ");
+    });
+  }
+}

@@ -1,0 +1,117 @@
+"""Deal sets, and the first answers to requests about them."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from overtrick.aliases import Json
+from overtrick.postgres.database import Session
+from overtrick.postgres.sql import as_json, rfc3339
+
+
+class StoredSet(Struct, kw_only=True):
+    id: str
+    number: int = 0
+    tenant_id: int
+    secret: bytes
+    external_ref: str | None
+    request: bytes
+    """The digest of the one that made it."""
+    variant: str
+    rules: Json
+    boards: int
+    min_boards: int
+    entropy_source: str | None
+    created_at: str
+    entropy: str | None = None
+    games: int = 0
+    boards_of_games: int = 0
+    closed_at: str | None = None
+    left_out: list[str] = []
+    jws: str | None = None
+
+
+_SETS = f"""
+    SELECT id, number, tenant_id, secret, external_ref, request, variant, rules, boards, min_boards,
+        entropy_source, entropy, games, boards_of_games, to_json(left_out) AS left_out, jws,
+        {rfc3339("created_at")} AS created_at, {rfc3339("closed_at")} AS closed_at
+    FROM deal_sets"""
+
+
+def find(db: Session, set_id: str) -> StoredSet | None:
+    return db.record(StoredSet, f"{_SETS} WHERE id = %(id)s", {"id": set_id})
+
+
+def lock(transaction: Session, tenant_id: int, set_id: str) -> StoredSet | None:
+    return transaction.record(
+        StoredSet,
+        f"{_SETS} WHERE id = %(id)s AND tenant_id = %(tenant)s FOR NO KEY UPDATE",
+        {"id": set_id, "tenant": tenant_id},
+    )
+
+
+def by_external_ref(db: Session, tenant_id: int, external_ref: str | None) -> StoredSet:
+    statement = f"{_SETS} WHERE tenant_id = %(tenant)s AND external_ref = %(ref)s"
+    return db.records(StoredSet, statement, {"tenant": tenant_id, "ref": external_ref})[0]
+
+
+def listed(
+    db: Session, tenant_id: int, after: int | None, limit: int, is_newest_first: bool
+) -> list[StoredSet]:
+    beyond, order = ("<", "DESC") if is_newest_first else (">", "ASC")
+    return db.records(
+        StoredSet,
+        f"""{_SETS} WHERE tenant_id = %(tenant)s
+                AND (%(after)s::bigint IS NULL OR number {beyond} %(after)s)
+            ORDER BY number {order} LIMIT %(limit)s""",
+        {"tenant": tenant_id, "after": after, "limit": limit},
+    )
+
+
+def closed_ids(db: Session) -> list[str]:
+    return db.values("SELECT id FROM deal_sets WHERE closed_at IS NOT NULL ORDER BY number")
+
+
+def add(transaction: Session, new: StoredSet) -> bool:
+    """False if its external reference is taken."""
+    added = transaction.rows(
+        """INSERT INTO deal_sets (id, tenant_id, secret, external_ref, request, variant, rules,
+                                  boards, min_boards, entropy_source, created_at)
+           VALUES (%(id)s, %(tenant_id)s, %(secret)s, %(external_ref)s, %(request)s, %(variant)s,
+                   %(rules)s, %(boards)s, %(min_boards)s, %(entropy_source)s, %(created_at)s)
+           ON CONFLICT (tenant_id, external_ref) DO NOTHING RETURNING 1""",
+        asdict(new) | {"rules": as_json(new.rules)},
+    )
+    return bool(added)
+
+
+def save(transaction: Session, locked: StoredSet) -> None:
+    transaction.rows(
+        """UPDATE deal_sets SET entropy = %(entropy)s, closed_at = %(closed_at)s,
+               left_out = %(left_out)s::uuid[], jws = %(jws)s WHERE id = %(id)s""",
+        asdict(locked) | {"rules": None},
+    )
+
+
+class KeyUse(Struct):
+    request: bytes
+    answer: Json | None
+
+
+def reserve_key(transaction: Session, tenant_id: int, key: bytes, request: bytes) -> KeyUse:
+    """The key's first use. Any other waits here until this transaction ends."""
+    return transaction.records(
+        KeyUse,
+        """INSERT INTO deal_set_keys (tenant_id, key, request)
+           VALUES (%(tenant)s, %(key)s, %(request)s)
+           ON CONFLICT (tenant_id, key) DO UPDATE SET key = excluded.key
+           RETURNING request, answer""",
+        {"tenant": tenant_id, "key": key, "request": request},
+    )[0]
+
+
+def save_answer(transaction: Session, tenant_id: int, key: bytes, answer: object) -> None:
+    transaction.rows(
+        """UPDATE deal_set_keys SET answer = %(answer)s
+           WHERE (tenant_id, key) = (%(tenant)s, %(key)s)""",
+        {"tenant": tenant_id, "key": key, "answer": as_json(answer)},
+    )

@@ -1,0 +1,32 @@
+"""Expires idle games, and deletes rows that have served their time."""
+
+from functools import partial
+
+from overtrick.config import Settings
+from overtrick.postgres import credentials, deliveries, due_work, heartbeat, outages, stored_answers
+from overtrick.postgres.database import Session
+from overtrick.scheduler.runner import Scheduler
+from overtrick.scheduler.turns import expire
+from overtrick.store.repository import GameRepository
+from overtrick.uptime.clock import ServiceClock
+
+_MORE_TO_DO_SECONDS = 0.1
+
+
+def tidy(
+    db: Session,
+    games: GameRepository,
+    scheduler: Scheduler,
+    clock: ServiceClock,
+    settings: Settings,
+) -> float:
+    """Gives the seconds until it should run again."""
+    start_seconds = settings.start_expiry_seconds
+    idle_seconds = settings.idle_expiry_seconds
+    idle = due_work.idle_games(db, clock.now(), start_seconds, idle_seconds, scheduler.set_aside())
+    for game in idle:
+        scheduler.guarded(game.id, partial(expire, games, game.id, game.seq))
+    for table in (credentials, outages, stored_answers, deliveries):
+        table.prune(db)
+    heartbeat.prune(db, clock.now())
+    return _MORE_TO_DO_SECONDS if idle else min(60, start_seconds / 4, idle_seconds / 4)

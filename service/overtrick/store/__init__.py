@@ -1,0 +1,1 @@
+"""Games in memory, and the only path by which they are written."""

@@ -1,0 +1,76 @@
+"""The limits on one request's audit."""
+
+import json
+
+import pytest
+
+from overtrick.audit import body
+from overtrick.notation.lines import TooLarge
+from overtrick.notation.supplied import read_supplied
+from tests.support.games import DATA, Sitting
+from tests.support.servers import overtrick
+
+HISTORY = json.dumps({"hands": [{"dealer": 3, "bids": [6, 6], "tricks_won": [6, 7]}]})
+
+
+@pytest.fixture
+def audit(signer):
+    def run(text, *rules):
+        outcome = body.audit_body(text.encode(), signer.jwks(), read_supplied(None, rules))
+        return json.loads(outcome) if isinstance(outcome, bytes) else outcome
+
+    return run
+
+
+def test_the_servers_keys_and_the_callers_rules_are_used(audit, signer):
+    bundle = Sitting(rules={"max_hands": 1}).play_out().bundle(signer)
+    assert audit(json.dumps(bundle))["checked"] == "signed_bundle"
+    assert audit(HISTORY, "bag_points=5")["totals"] == [60, 65]
+
+
+def test_what_cannot_be_read_is_named_by_its_line(audit):
+    assert audit(f"{HISTORY}\n{{").line == 2
+    assert "more than one history" in audit(f"{HISTORY}\n{HISTORY}").cause
+
+
+def test_a_body_may_reach_each_limit_and_not_pass_it(audit, monkeypatch):
+    monkeypatch.setattr(body, "MAX_CHARACTERS", len(HISTORY) + 2)
+    monkeypatch.setattr(body, "MAX_LINES", 2)
+    assert audit(f" \n{HISTORY}")["valid"]
+    too_long = audit(f"  \n{HISTORY}")
+    assert (type(too_long), too_long.line, "at most" in too_long.cause) == (TooLarge, 2, True)
+    too_many = audit(f"\n\n{HISTORY}")
+    assert (type(too_many), too_many.line) == (TooLarge, 3)
+    assert too_many.cause == "a body may have at most 2 lines"
+
+
+def test_an_audit_that_takes_too_long_is_stopped(audit, monkeypatch):
+    def for_ever(*arguments):
+        while True:
+            pass
+
+    monkeypatch.setattr(body, "_CPU_SECONDS", 0.05)
+    monkeypatch.setattr(body, "audit_piece", for_ever)
+    stopped = audit(HISTORY)
+    assert (stopped.line, stopped.cause) == (None, "it takes more than 0.05 seconds to audit")
+
+
+def test_each_game_of_a_file_or_a_workbook_gets_its_verdict(api):
+    def audited(content):
+        return api.post("/v1/audits/all", data=content).ok()["games"]
+
+    good, broken, wrong = audited(f"{HISTORY}\n{{]\n{HISTORY.replace('7]', '8]')}".encode())
+    assert (good["verdict"]["valid"], wrong["verdict"]["valid"], wrong["line"]) == (True, False, 3)
+    assert (broken["verdict"], broken["line"], "JSON" in broken["error"]) == (None, 2, True)
+    workbook = DATA / "league-night.xlsx"
+    by_command = overtrick("audit", workbook, "--json").stdout.splitlines()
+    assert [
+        {"file": str(workbook), "worksheet": game["worksheet"], "line": game["line"]}
+        | game["verdict"]
+        for game in audited(workbook.read_bytes())
+    ] == [json.loads(line) for line in by_command]
+    (sheet,) = audited((DATA / "sheet-by-side.csv").read_bytes())
+    assert sheet["verdict"]["side_names"] == ["Us", "Them"]
+    (huge,) = audited((DATA / "sheet-by-side.csv").read_bytes().replace(b"113", b"9" * 5000))
+    assert "not a whole number" in huge["error"]
+    assert api.post("/v1/audits/all", data=f"{HISTORY}\n".encode() * 1001).status == 413
