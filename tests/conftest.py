@@ -20,8 +20,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+IS_MUTATING = "MUTANT_UNDER_TEST" in os.environ
 
-@pytest.fixture(scope="session", autouse="MUTANT_UNDER_TEST" in os.environ)
+
+@pytest.fixture(scope="session", autouse=IS_MUTATING)
 def empty_caches():
     """mutmut forks from a process that has run the tests, whose cached answers would hide a bug."""
     cached = type(cache(print))
@@ -32,6 +34,8 @@ def empty_caches():
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
+    if IS_MUTATING:
+        pytest.skip("mutmut's copy of the source has no migrations, so it cannot run a server")
     with PrivatePostgres(tmp_path_factory.mktemp("postgres")) as server:
         yield server
 
