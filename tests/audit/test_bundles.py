@@ -173,6 +173,15 @@ def test_each_forged_event_is_told_for_what_it_is(bundle, type_, forge, code, sa
     assert said in finding.detail
 
 
+@pytest.mark.parametrize("name", ["sets", "sets_in_a_row"])
+@pytest.mark.parametrize("forged", [[2, 0], [0, 0, 0]])
+def test_a_game_cannot_have_begun_with_impossible_sets(signer, found, name, forged):
+    bundle = Sitting(rules={f"max_{name}": 2, "max_hands": 1}).play_out().bundle(signer)
+    assert found(bundle) == []
+    first(bundle, "game_created")["data"][name] = forged
+    assert found(chain_again(bundle, signer)) == [("wrong-event", 1)]
+
+
 def test_a_renege_that_the_referee_let_through(signer):
     table = Sitting(rules={"max_hands": 1}).bid(3, 3, 3, 3)
     table.do(table.random_move())

@@ -7,7 +7,7 @@ from overtrick.rules import Play
 from overtrick.rules.events import CardPlayed
 from overtrick.rules.turns import phase
 from overtrick.rules.variants import VARIANTS
-from tests.support.games import DATA, ONE_SUIT_EACH, Sitting, random_sitting, suit
+from tests.support.games import DATA, ONE_SUIT_EACH, Sitting, deal, random_sitting, suit
 from tests.support.histories import exported, findings, outcomes, verdict
 
 
@@ -203,6 +203,7 @@ def test_a_mistyped_card_is_located_and_the_hand_is_still_scored():
     (finding,) = judged["findings"]
     assert (finding["code"], finding["trick"]) == ("card-not-held", 2)
     assert f"{true_card} would fit" in finding["detail"]
+    assert "is recorded twice" in finding["detail"]
     assert judged["totals"] == history["hands"][1]["totals"]
 
 
@@ -213,6 +214,28 @@ def test_a_renege_is_named_beside_a_mistyped_card():
         ("must-follow-suit", 1),
         ("card-not-held", 3),
     ]
+
+
+def test_a_renege_in_the_trick_of_a_mistyped_card_is_left_unjudged_and_said_to_be():
+    hand = deal("2H", "3H", "4H 2C", "5H") | {"dealer": 3, "bids": [3] * 4}
+    judged = verdict({"hands": [hand | {"plays": ["2H", "3H", "2C", "2H"]}]})
+    assert [finding["code"] for finding in judged["findings"]] == ["card-not-held"]
+    assert any("Hand 1 has a wrong card" in each["why"] for each in judged["unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("rules", "nil", "said"),
+    [
+        ({"zero_bid": "zero"}, "nil", "without nils"),
+        ({"blind_nil": "false"}, "blind nil", "could not bid blind nil"),
+    ],
+)
+def test_a_side_cannot_bid_a_nil_that_the_game_lacks(rules, nil, said):
+    sheet = f"Us bid,Us tricks,Them bid,Them tricks\n4+{nil},6+0,5,7\n"
+    given = [f"{name}={value}" for name, value in rules.items()]
+    (finding,) = verdict(sheet, None, *given)["findings"]
+    assert (finding["code"], finding["seat"]) == ("illegal-bid", None)
+    assert said in finding["detail"]
 
 
 def test_more_draws_than_the_stock_allows_are_a_finding():

@@ -110,6 +110,20 @@ def test_ids_that_are_not_in_the_copy_are_said_to_be_missing(ledger, trust):
     assert (stripped.valid, list(stripped.unchecked)) == (True, ["players"])
 
 
+def test_ids_that_were_never_signed_are_said_to_be_the_operators_word(signer, trust):
+    bundle = Sitting(rules={"max_hands": 1}).play_out().bundle(signer)
+    assert as_answered(verify_bundle(bundle, trust))["unchecked"] == []
+    bundle["players"] = [{"seat": 0, "from_seq": 1, "player": "u_0"}]
+    (unchecked,) = as_answered(verify_bundle(bundle, trust))["unchecked"]
+    assert "the operator's word" in unchecked["why"]
+
+
+def test_an_ordinary_game_cannot_be_signed_as_a_table_of_a_deal_set(ledger, signer, trust):
+    claims = unverified_claims(ledger[0]["jws"]) | {"deal_set": {"id": "a set"}}
+    (finding,) = verify_bundle(ledger[0] | {"jws": signer.sign(claims)}, trust).findings
+    assert (finding.code, "differs in deal_set" in finding.detail) == ("not-as-signed", True)
+
+
 def test_a_plain_game_has_no_conditions(signer, trust):
     table = Sitting("solo")
     table.do(Bid(0, 3), "platform")

@@ -55,6 +55,19 @@ def test_an_audit_that_takes_too_long_is_stopped(audit, monkeypatch):
     assert (stopped.line, stopped.cause) == (None, "it takes more than 0.05 seconds to audit")
 
 
+def test_a_game_that_cannot_be_read_does_not_cost_the_others_their_verdicts(signer):
+    def audited(text):
+        return body.audit_all(text.encode(), signer.jwks(), read_supplied(None, ()))
+
+    games = json.loads(audited(f"{HISTORY}\n{{]\n{HISTORY}\n"))["games"]
+    assert [game["line"] for game in games] == [1, 2, 3]
+    assert [game["verdict"] is None for game in games] == [False, True, False]
+    assert [game["error"] is None for game in games] == [True, False, True]
+    assert len(json.loads(audited(f"{HISTORY}\n" * 1000))["games"]) == 1000
+    refused = audited(f"{HISTORY}\n" * 1001)
+    assert (type(refused), refused.line) == (TooLarge, 1001)
+
+
 def test_each_game_of_a_file_or_a_workbook_gets_its_verdict(api):
     def audited(content):
         return api.post("/v1/audits/all", data=content).ok()["games"]

@@ -1,6 +1,7 @@
 """Random events, with forgeries planted in their files, and their standings worked out by hand."""
 
 import copy
+import dataclasses
 import json
 from collections import defaultdict
 from fractions import Fraction
@@ -122,9 +123,9 @@ def an_ordinary_game_is_added(event, deal_set, bundles):
     return "not-in-set"
 
 
-def closed_again(event, deal_set, bundles):
+def closed_again(event, deal_set, bundles, leave_out=()):
     """By an operator, who has the signing key."""
-    closed, bundles[:] = event.close()
+    closed, bundles[:] = event.close(leave_out)
     deal_set.update(closed)
 
 
@@ -144,6 +145,38 @@ def the_operator_seats_an_entry_twice(event, deal_set, bundles):
     event.seat(event.entries(1)).play_out()
     closed_again(event, deal_set, bundles)
     return "board-already-played"
+
+
+def the_operator_binds_a_table_to_another_secret(event, deal_set, bundles):
+    secret, event.stored.secret = event.stored.secret, bytes(32)
+    event.seat(event.entries(9)).play_out()
+    event.stored.secret = secret
+    closed_again(event, deal_set, bundles)
+    return "wrong-commitment"
+
+
+def the_operator_gives_a_table_other_rules(event, deal_set, bundles):
+    event.rules = dataclasses.replace(event.rules, bag_points=event.rules.bag_points - 1)
+    event.seat(event.entries(9)).play_out()
+    closed_again(event, deal_set, bundles)
+    return "not-in-set"
+
+
+def the_operator_leaves_out_a_foreign_game(event, deal_set, bundles):
+    closed_again(event, deal_set, bundles, leave_out=[event.new_id()])
+    return "not-in-set"
+
+
+def a_table_is_given_another_dealer(event, deal_set, bundles):
+    created = bundles[0]["events"][0]["data"]
+    created["dealer"] = (created["dealer"] + 1) % event.rules.players
+    bundles[0] = chain_again(bundles[0], event.keys)
+    return "wrong-event"
+
+
+def the_sets_id_is_changed(event, deal_set, bundles):
+    deal_set["id"] = event.new_id()
+    return "not-as-signed"
 
 
 def the_operator_deals_a_board_beyond_the_set(event, deal_set, bundles):
@@ -214,6 +247,11 @@ FORGERIES = [
     the_operator_deals_a_table_other_boards,
     the_operator_uses_another_value_at_a_table,
     the_operator_seats_an_entry_twice,
+    the_operator_binds_a_table_to_another_secret,
+    the_operator_gives_a_table_other_rules,
+    the_operator_leaves_out_a_foreign_game,
+    a_table_is_given_another_dealer,
+    the_sets_id_is_changed,
     the_operator_deals_a_board_beyond_the_set,
     a_board_is_changed,
     an_entry_is_renumbered,

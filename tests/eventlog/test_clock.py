@@ -59,3 +59,23 @@ def test_banks_carry_into_the_next_hand_for_a_replay_that_begins_there():
     replayed = Log.replayed(table.log.secret, as_json([table.events[0], table.events[-1]]))
     assert replayed.clock.banks == [25_000, 30_000, 30_000, 30_000]
     assert replayed.clock.deadline == table.log.clock.deadline
+
+
+def test_time_between_hands_is_given_once_after_each_hand_and_not_before_the_first():
+    table = Sitting(clock=ClockSettings(10, 30, "autoplay", between_hands_seconds=7))
+    assert (left(table), table.log.clock.turn_ends()) == (40_000, table.now + 10_000)
+    table.bid(3, 3, 3, 3).finish_hand()
+    clock = table.log.clock
+    assert (left(table), clock.break_ends) == (47_000, table.now + 7_000)
+    assert clock.turn_ends() == table.now + 17_000
+    table.do(Bid(1, 3), after_ms=18_000)
+    assert (left(table), clock.banks[1]) == (40_000, 29_000)
+
+
+def test_a_seats_last_timeout_forfeits():
+    table = Sitting(clock=ClockSettings(10, 0, "autoplay", max_timeouts=2))
+    assert table.log.clock.on_timeout() == "autoplay"
+    table.do(Bid(0, 3), "timeout", after_ms=10_000)
+    assert (table.log.clock.timeouts, table.log.clock.on_timeout()) == ([1, 0, 0, 0], "autoplay")
+    table.bid(3, 3, 3)
+    assert table.log.clock.on_timeout() == "forfeit"

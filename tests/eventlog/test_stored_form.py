@@ -4,12 +4,14 @@ import pickle
 
 import pytest
 
+from overtrick.eventlog import codec
 from overtrick.eventlog.log import Log
 from overtrick.games.idempotency import command_fingerprint
 from overtrick.projections.game import tricks_view
 from overtrick.rules import commands, turns
-from overtrick.rules.events import ClockSettings
+from overtrick.rules.events import ClockSettings, GameCreated, SeatsMay
 from overtrick.rules.options import Rules
+from overtrick.rules.setup import set_up
 from tests.support.games import Sitting, as_json
 
 # As format 1 stored them, with a turn of 7.
@@ -61,3 +63,16 @@ def test_a_copy_of_a_log_shares_nothing_that_changes():
         (original.clock, pickle.loads(before).clock),
     ):
         assert vars(part) == vars(kept)
+
+
+def test_what_seats_may_do_is_stored_only_where_it_is_restricted():
+    def stored(seats_may):
+        created = GameCreated.of(set_up("solo"), "", (None,) * 4, seats_may=seats_may)
+        return as_json(codec.encode(created)).get("seats_may")
+
+    assert stored(SeatsMay()) is None
+    assert stored(SeatsMay(take_back=False)) == {
+        "hand_over": True,
+        "take_back": False,
+        "forfeit": True,
+    }

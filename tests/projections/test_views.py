@@ -3,8 +3,8 @@
 import pytest
 
 from overtrick.projections.game import public_view, with_cards
-from overtrick.projections.viewer import ALL_SEEING, SPECTATOR, Viewer
-from overtrick.rules import Bid
+from overtrick.projections.viewer import ALL_SEEING, SCORES_ONLY, SPECTATOR, Viewer
+from overtrick.rules import Bid, Look
 from overtrick.rules.cards import bits, names
 from overtrick.rules.commands import Adjust, CallTime, ChangePlayer, Forfeit
 from overtrick.rules.events import ClockSettings
@@ -162,6 +162,49 @@ def test_the_hands_and_scores_of_random_games(variant):
         sheet = scores_view(table.events)
         assert (sheet["totals"], sheet["bags"]) == ([*table.game.scores], [*table.game.bags])
         assert sheet["hands"] == [event["data"] for event in of_types(table, ["hand_scored"])]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_trick_of_a_random_hand_has_the_winner_that_was_logged(variant):
+    table = Sitting(variant, rules={"max_hands": 1}).play_out()
+    winners = [event["data"]["winner"] for event in of_types(table, ["trick_won"])]
+    tricks = tricks_view(table.game.hand)
+    assert [trick["winner"] for trick in tricks] == winners
+    assert [trick["leader"] for trick in tricks[1:]] == winners[:-1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_hint"), [(3, 5, True), (0, 5, False), (4, 0, False), (0, 0, False)]
+)
+def test_no_number_is_a_hint_on_a_side_with_a_nil(first, second, is_hint):
+    table = Sitting(rules={"bid_by": "side", "side_nil": True}).bid(first, 2, second, 6)
+    seats = game_view(table.game, SPECTATOR)["seats"]
+    assert [seat["hint"] for seat in seats] == [is_hint, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("failed_nil_tricks", "counted"),
+    [("overtricks", 0), ("bags", 0), ("ignored", 0), ("contract", 1)],
+)
+def test_a_failed_nils_trick_is_counted_only_if_it_helps_the_contract(failed_nil_tricks, counted):
+    table = Sitting(rules={"failed_nil_tricks": failed_nil_tricks}, deals=[ONE_SUIT_EACH])
+    table.bid(3, 4, 3, 0).play("2C 2D 2H 2S")
+    sides = game_view(table.game, SPECTATOR)["sides"]
+    assert [side["counted_tricks"] for side in sides] == [0, counted]
+
+
+def test_a_look_ends_the_withholding_of_that_seats_cards_alone():
+    table = Sitting(rules={"blind_nil": True})
+    table.do(Look(2))
+    seats = game_view(table.game, SPECTATOR)["seats"]
+    assert [seat["withheld"] for seat in seats] == [True, True, False, True]
+
+
+def test_a_viewer_of_scores_alone_sees_all_but_the_played_cards():
+    table = Sitting(deals=[ONE_SUIT_EACH]).bid(3, 3, 3, 3).play("2C 2D 2H 2S 3S")
+    watched = game_view(table.game, SPECTATOR)
+    assert watched["trick"] and watched["last_trick"]
+    assert game_view(table.game, SCORES_ONLY) == watched | {"trick": [], "last_trick": None}
 
 
 def test_the_sheet_places_what_the_platform_did_in_its_hand():
