@@ -220,3 +220,57 @@ def test_a_mistyped_card_is_found_and_accuses_nobody_of_breaking_a_rule(where):
             assert codes or verdict(form)["unchecked"], seed
         planted += 1
     assert planted > 10
+
+
+def mistype(game, plays, places):
+    for place in places:
+        plays[place] = game.rng.choice([card for card in CARDS[:52] if card != plays[place]])
+
+
+def accusations(history):
+    return [
+        each for each in findings(history) if each[0] != "card-not-held" and each[3] is not None
+    ]
+
+
+# In these, one wrong card is one that its seat holds, and another hides where it was really played.
+HIDDEN_SLIPS = [565, 668, 904, 1244, 1317, 3458, 9879]
+
+
+def test_several_mistyped_cards_accuse_nobody_of_breaking_a_rule():
+    planted = 0
+    for seed in [*range(120), *HIDDEN_SLIPS]:
+        game = Game(seed)
+        history = game.history()
+        plays = history["hands"][0]["plays"]
+        if len(plays) < 26:
+            continue
+        played = sorted(plays)
+        mistype(game, plays, sorted(game.rng.sample(range(len(plays)), game.rng.randint(2, 3))))
+        # Two cards that change places are just what a renege looks like.
+        if sorted(plays) != played:
+            assert accusations(history) == [], seed
+            planted += 1
+    assert planted > 100
+
+
+@pytest.mark.parametrize(("slips", "share_named"), [(1, 0.85), (2, 0.5)])
+def test_a_renege_before_mistyped_cards_is_named_or_said_to_be_unchecked(slips, share_named):
+    is_named = []
+    for seed in range(240, 330):
+        game = Game(seed)
+        code = "must-follow-suit"
+        moves = (move for refused in game.refused_moves() for move, why in refused if why == code)
+        if (move := next(moves, None)) is None:
+            continue
+        trick = len(game.hand.winners) + 1
+        game.force(CardPlayed(move.seat, move.card))
+        history = game.history()
+        plays = history["hands"][0]["plays"]
+        later = range(trick * game.hand.rules.players, len(plays))
+        mistype(game, plays, game.rng.sample(later, slips))
+        accused = accusations(history)
+        assert accused in ([], [(code, 1, trick, move.seat)]), seed
+        assert accused or verdict(history)["unchecked"], seed
+        is_named.append(bool(accused))
+    assert sum(is_named) > share_named * len(is_named) > 30

@@ -81,7 +81,8 @@ def _mistyped(play: RecordedPlay, retyped: list[tuple[int, Reading]]) -> Ruling:
     detail += f": {best.cards[place]} would fit." if len(likeliest) == 1 else "."
     found = {place: Finding(NOT_HELD, detail, play.start.number, trick, seat)}
     for misplay in best.misplays:
-        if all(_stands_in(reading, at, misplay) for at, reading in retyped):
+        is_in_all = all(_stands_in(reading, at, misplay) for at, reading in retyped)
+        if is_in_all and not play.one_more_slip_explains(best, misplay, [place]):
             found[misplay.place] = _finding(play, misplay)
     shown = play.in_the_order_of(best)
     ruling = Ruling(shown.hand, shown.held, [found[each] for each in sorted(found)])
@@ -138,6 +139,7 @@ def _strayed(play: RecordedPlay, recorded: Reading) -> Ruling:
     seats = play.start.rules.players
     doubtful |= {n // seats + 1 for n, card in enumerate(play.cards) if card in twice}
     lost_at = _first_trick_out_of_step(play, recorded, strays, min(doubtful))
+    stray_places = [each.place for each in strays]
     strays = [each for each in strays if each.trick < lost_at]
     certain = [
         each
@@ -146,6 +148,7 @@ def _strayed(play: RecordedPlay, recorded: Reading) -> Ruling:
         and each.trick not in doubtful
         and (each.refusal.code == "must-follow-suit" or each.trick < min(doubtful))
         and each.legal & _proof_for(each.seat, play, recorded, strays, lost_at)
+        and not play.one_more_slip_explains(recorded, each, stray_places)
     ]
     reported = sorted([*strays[:_MOST_NOT_HELD], *certain])
     ruling = Ruling(recorded.hand, recorded.held, [_finding(play, each) for each in reported])

@@ -1,7 +1,7 @@
 """The cards of a hand played through as recorded, or as they stood before a slip of the pen."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,6 +79,28 @@ class RecordedPlay:
                 reading = self._read(cards, recorded)
                 if not any(each.is_not_held for each in reading.misplays):
                     yield place, reading
+
+    def one_more_slip_explains(
+        self, reading: Reading, misplay: Misplay, strays: Collection[int]
+    ) -> bool:
+        """`strays` are the places of wrong cards. Each may hide a card that is listed elsewhere."""
+        earlier = [reading.seat_at(place) for place in strays if place < misplay.place]
+        if earlier.count(misplay.seat) >= misplay.legal.bit_count():
+            return True  # What the seat could have played may have gone in those places.
+        seats = {reading.seat_at(place) for place in strays}
+        for place in reading.tricks[misplay.trick - 1].places:
+            seat = reading.seat_at(place)
+            if seat not in seats:
+                continue
+            for lacking in names(reading.held[seat] & ~bits(self.cards)):
+                cards = [self.cards[place] if each == lacking else each for each in reading.cards]
+                cards[place] = lacking
+                misplays = self._read(cards, reading).misplays
+                at_fault = {each.seat for each in misplays if each.trick == misplay.trick}
+                # What a seat with a wrong card still holds is not known.
+                if at_fault <= seats - {misplay.seat}:
+                    return True
+        return False
 
     def swapped(self, recorded: Reading) -> Iterator[Reading]:
         """Each legal hand that the record becomes if two of one seat's cards change places."""
