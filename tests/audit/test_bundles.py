@@ -182,6 +182,13 @@ def test_a_game_cannot_have_begun_with_impossible_sets(signer, found, name, forg
     assert found(chain_again(bundle, signer)) == [("wrong-event", 1)]
 
 
+def test_a_script_must_be_a_deal_though_its_hand_was_never_reached(signer, found):
+    bundle = Sitting(rules={"max_hands": 1}, deals=[ONE_SUIT_EACH] * 2).play_out().bundle(signer)
+    assert found(bundle) == []
+    first(bundle, "game_created")["data"]["deals"][1]["cards"][0][0] = "AS"
+    assert found(chain_again(bundle, signer)) == [("wrong-event", 1)]
+
+
 def test_a_renege_that_the_referee_let_through(signer):
     table = Sitting(rules={"max_hands": 1}).bid(3, 3, 3, 3)
     table.do(table.random_move())

@@ -92,6 +92,7 @@ def test_play_after_the_end():
         (lambda h: h["hands"][0].update(bids=[3, None, 3, 3]), ("wrong-phase", 1, None, 1)),
         (lambda h: h["hands"][0].update(passes=[["AS"]]), ("wrong-phase", 1, None, None)),
         (lambda h: h["hands"][0].update(blind=[True] + [False] * 3), ("illegal-bid", 1, None, 0)),
+        (lambda h: h["hands"][0].update(redeal=1), ("wrong-phase", 1, None, 1)),
         (lambda h: h["hands"][0].update(leader=2), ("not-your-turn", 1, 1, 2)),
         (lambda h: h["hands"][0].update(tricks_won=[13, 0, 0, 0]), ("wrong-score", 1, None, None)),
         (lambda h: h["hands"][1].update(dealer=2), ("wrong-dealer", 2, None, 2)),
@@ -205,6 +206,17 @@ def test_a_mistyped_card_is_located_and_the_hand_is_still_scored():
     assert f"{true_card} would fit" in finding["detail"]
     assert "is recorded twice" in finding["detail"]
     assert judged["totals"] == history["hands"][1]["totals"]
+
+
+def test_only_a_card_that_was_played_before_is_said_to_have_been():
+    hand = UNPLAYED | ONE_SUIT_EACH | {"plays": ["2C", "2D", "2H", "2S", "3S", "2C", "AH", "3H"]}
+    again, stray = (finding["detail"] for finding in verdict({"hands": [hand]})["findings"])
+    assert ("played before" in again, "played before" in stray) == (True, False)
+
+
+def test_a_hand_that_bids_itself_is_scored_by_the_tricks_won():
+    history = exported(Sitting(rules={"first_hand_bids_itself": True, "max_hands": 1}).play_out())
+    assert (findings(history), verdict(history)["totals"]) == ([], history["hands"][0]["totals"])
 
 
 def test_a_renege_is_named_beside_a_mistyped_card():

@@ -8,11 +8,12 @@ from click.testing import CliRunner
 
 from overtrick.audit.bundle import Trust, verify_bundle
 from overtrick.audit.sheet import score_sheet
+from overtrick.audit.signed import substitutions
 from overtrick.cli.verify import verify
 from overtrick.eventlog.result import EMPTY_LEDGER, ledger_after
 from overtrick.eventlog.signing import public_keys, unverified_claims
 from overtrick.rules import Bid, Play
-from overtrick.rules.commands import Adjust, CallTime, ChangePlayer, Forfeit
+from overtrick.rules.commands import Adjust, CallTime, ChangePlayer, Forfeit, Start
 from overtrick.rules.events import CardPlayed, ClockSettings
 from tests.support.bundles import FORGERIES, chain_again, forged, random_bundle, signed_bundle
 from tests.support.games import ONE_SUIT_EACH, Sitting, as_json
@@ -104,7 +105,10 @@ def test_ids_that_are_not_in_the_copy_are_said_to_be_missing(ledger, trust):
     bundle["players"][-1].update(player=None, salt=None)
     erased = verify_bundle(bundle, trust)
     assert (erased.valid, erased.unchecked) == (True, {})
-    assert any("was erased" in note for note in erased.notes)
+    seat = bundle["players"][-1]["seat"]
+    assert [note for note in erased.notes if "was erased" in note] == [
+        f"An id of seat {seat} was erased, or left out of this copy."
+    ]
     del bundle["players"]
     stripped = verify_bundle(bundle, trust)
     assert (stripped.valid, list(stripped.unchecked)) == (True, ["players"])
@@ -122,6 +126,17 @@ def test_an_ordinary_game_cannot_be_signed_as_a_table_of_a_deal_set(ledger, sign
     claims = unverified_claims(ledger[0]["jws"]) | {"deal_set": {"id": "a set"}}
     (finding,) = verify_bundle(ledger[0] | {"jws": signer.sign(claims)}, trust).findings
     assert (finding.code, "differs in deal_set" in finding.detail) == ("not-as-signed", True)
+
+
+def test_a_result_with_a_thousand_substitutes_verifies(signer, trust):
+    table = Sitting(rules={"max_hands": 1}, start=False)
+    changes = [table.do(ChangePlayer(number % 4), "platform")[0] for number in range(1000)]
+    table.do(Start(), "platform")
+    bundle = signed_bundle(table.play_out(), signer)
+    assert verify_bundle(bundle, trust).valid
+    assert sorted(substitutions(unverified_claims(bundle["jws"]))) == sorted(
+        (each["data"]["seat"], each["seq"]) for each in changes
+    )
 
 
 def test_a_plain_game_has_no_conditions(signer, trust):
@@ -211,4 +226,4 @@ def test_an_export_is_not_cut_off_if_any_copy_of_its_last_result_ends_one(export
 def test_an_export_that_ends_with_its_error_cannot_be_read(export, verify_export):
     run = verify_export([*export[:2], {"error": {"code": "unavailable"}}])
     assert run.exit_code == 2
-    assert "line 3: cannot be read: the export failed here" in run.stdout
+    assert "line 3: cannot be read: the export failed here with 'unavailable'" in run.stdout

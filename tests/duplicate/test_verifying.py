@@ -8,6 +8,10 @@ from fractions import Fraction
 
 import pytest
 
+from overtrick.audit.deal_set import membership_faults, verify_set
+from overtrick.audit.signed import Trust
+from overtrick.eventlog.signing import public_keys
+from overtrick.rules import InvalidSetup
 from tests.support.bundles import chain_again
 from tests.support.games import random_sitting
 from tests.support.offline_events import OfflineEvent, run_offline
@@ -273,6 +277,31 @@ def test_each_forgery_is_named(verify, signer, forge):
         deal_set, bundles = copy.deepcopy(event.close())
         code = forge(event, deal_set, bundles)
         assert code in verify(deal_set, bundles)[0], seed
+
+
+@pytest.mark.parametrize(
+    ("forge", "said"),
+    [
+        (the_operator_binds_a_table_to_another_secret, "bound to another secret"),
+        (the_operator_uses_another_value_at_a_table, "another public value"),
+        (the_operator_gives_a_table_other_rules, "rules or its boards"),
+        (the_operator_deals_a_board_beyond_the_set, "rules or its boards"),
+    ],
+)
+def test_a_table_that_is_not_the_sets_is_faulted_at_its_creation(signer, forge, said):
+    event = OfflineEvent(5, signer).play(tables=1)
+    deal_set, bundles = event.close()
+    code = forge(event, deal_set, bundles)
+    signed, findings = verify_set(deal_set, Trust(public_keys(signer.jwks())))
+    *honest, forged = ([*membership_faults(table.log.created, signed)] for table in event.tables)
+    assert (findings, honest) == ([], [[], []])
+    assert [(each.code, each.seq, said in each.detail) for each in forged] == [(code, 1, True)]
+
+
+def test_a_table_needs_an_entry_for_each_side(signer):
+    event = OfflineEvent(5, signer)
+    with pytest.raises(InvalidSetup, match=f"each of the {len(event.rules.sides)} sides"):
+        event.seat([1])
 
 
 def test_the_announced_commitment_is_the_sets(verify, signer):
