@@ -44,6 +44,7 @@ def test_a_hand_is_analysed_once_it_is_disclosed_and_the_same_offline(api, scope
     assert "These are estimates" in overtrick("analyze", tmp_path / "bundle").stdout
 
 
+@pytest.mark.slow
 def test_a_nil_with_every_spade_is_a_costly_bid(api):
     game = api.new_game(rules={"max_hands": 1}, deals=[ONE_SUIT_EACH]).bid(1, 1, 1, 0).play_out()
     weighed = game.get("hands/1/analysis").ok()["moves"]
@@ -93,6 +94,7 @@ def test_a_sheet_is_skipped_and_an_unreadable_file_is_named(tmp_path):
     assert "junk: cannot be read" in done.stdout
 
 
+@pytest.mark.slow
 def test_experts_play_a_served_game_and_no_worker_loads_the_search(api, instance):
     seats = [{"bot": "expert"}, {"bot": "standard"}, {"bot": "expert"}, {}]
     game = api.new_game(seats=seats, rules={"max_hands": 1}, bot_pace_ms=0)

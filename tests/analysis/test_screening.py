@@ -92,6 +92,7 @@ def test_a_planted_pair_is_named_and_the_signalling_pair_beside_it_is_not(tmp_pa
     assert leads == [("collusion", f"{cheat}-t-0", f"{cheat}-t-2")]
 
 
+@pytest.mark.slow
 def test_no_lead_after_the_first_is_a_sign_of_a_partners_cards(monkeypatch):
     (history,) = games_between(("signalling",), "legal", 4)
     verdict = audit_history(history)
@@ -118,6 +119,7 @@ def chance_hands(rng, pair, lean=0.0):
     ]
 
 
+@pytest.mark.slow
 def test_a_score_that_is_rare_for_one_pair_is_no_lead_among_a_thousand():
     rng = random.Random(1)
     screening = Screening()
@@ -129,6 +131,7 @@ def test_a_score_that_is_rare_for_one_pair_is_no_lead_among_a_thousand():
     assert [lead.players for lead in screening.outcome().leads] == [("e", "f")]
 
 
+@pytest.mark.slow
 def test_one_id_in_two_seats_is_a_lead(tmp_path):
     (history,) = games_between(("ordinary",), "twice", 1)
     twice = replace(history, players=("a", "b", "c", "a"))

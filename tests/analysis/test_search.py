@@ -90,6 +90,7 @@ def test_moving_the_unseen_cards_changes_nothing(variant):
     assert moved > 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_experts_moves_are_legal_under_any_options(variant):
     for seed in range(12):

@@ -109,9 +109,8 @@ def test_the_table_names_every_operation():
     assert set(ALLOWED) == {operation.id for operation in OPERATIONS}
 
 
-@pytest.mark.parametrize(
-    "ended", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["live", "ended"]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("ended", [False, True], ids=["live", "ended"])
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
 def test_every_operation_with_every_credential(api, callers, operation, ended):
     allowed = ALLOWED[operation.id]

@@ -209,6 +209,7 @@ def test_slow_clients_do_not_stall_a_table(api):
         raw.close()
 
 
+@pytest.mark.slow
 def test_a_noisy_credential_is_slowed_alone(shared):
     instance = shared.serve("--no-worker", rate_limit=5, max_waiters=4)
     noisy, quiet = (Api(instance.url, shared.key()) for _ in range(2))
@@ -226,6 +227,7 @@ def test_a_noisy_credential_is_slowed_alone(shared):
     instance.kill()
 
 
+@pytest.mark.slow
 def test_one_token_cannot_take_all_the_connections(own):
     api = Api(own.serve("--no-worker", database_timeout_seconds=60).url, own.key())
     stuck, other = api.new_game().token(0), api.new_game()

@@ -61,6 +61,7 @@ def test_a_command_is_answered_with_its_events_as_the_seat_sees_them(api):
     assert view["seats"][0]["cards"] is None
 
 
+@pytest.mark.slow
 def test_at_shows_each_moment_as_it_was(api):
     game, moments = api.new_game(rules={"max_hands": 2}, clock={"turn_seconds": 600}), []
     game.play_out(lambda view: moments.append(game.view(as_=1)) or view["turn"] == 60)

@@ -17,6 +17,7 @@ def at_once(api, second_instance):
     return run
 
 
+@pytest.mark.slow
 def test_six_copies_with_a_key_have_one_effect_and_one_answer(api, at_once):
     game, rng = api.new_game(rules={"max_hands": 1}), random.Random(0)
     for turn in range(56):
@@ -51,6 +52,7 @@ def test_six_copies_of_a_creation_make_one_game(api, at_once, body, key, statuse
     assert [reply.body for reply in replies] == api.get("/v1/games").body["games"] * 6
 
 
+@pytest.mark.slow
 def test_a_retry_gets_its_first_answer_after_the_end_and_a_restart(own):
     instance = own.serve()
     api = Api(instance.url, own.key())

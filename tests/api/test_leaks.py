@@ -298,16 +298,19 @@ def test_an_open_sets_boards_are_shown_only_to_those_who_were_dealt_them(app, sh
     assert event.end_and_close()["secret"] not in text
 
 
+@pytest.mark.slow
 def test_the_search_for_a_sets_cards_notices_a_leak(app, shared, monkeypatch):
     monkeypatch.setattr(access, "SCORES_ONLY", access.SPECTATOR)
     assert cards_shown(app, *event_under_way(app, shared))[0]
 
 
+@pytest.mark.slow
 def test_the_comparison_notices_a_leak(app, shared, monkeypatch):
     monkeypatch.setattr(event_views, "as_seen", lambda event, viewer: event)
     assert differences(app, shared, "partnership", 0, "spectator")
 
 
+@pytest.mark.slow
 def test_the_comparison_notices_a_leak_in_a_pushed_view(app, shared, monkeypatch):
     def all_seeing(update, viewer):
         return game_message(update, ALL_SEEING if update.events else viewer)

@@ -27,6 +27,7 @@ def test_a_list_shows_each_game_as_a_spectator_would_see_it(api, shared):
         assert api.get("/v1/games").body["games"] == views
 
 
+@pytest.mark.slow
 def test_summaries_are_checked_rebuilt_and_made_when_missing(own):
     api = Api(own.serve("--no-worker").url, own.key())
     game = api.new_game().bid(3)

@@ -35,6 +35,7 @@ def test_a_credential_says_what_it_is(api, scoped, tenant):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_seat_plays_from_its_stream_alone(api, second_instance, variant):
     _, rules = random_options(random.Random(1), variant, max_hands=1)
@@ -132,6 +133,7 @@ def test_a_failed_nils_tricks_are_counted_only_where_they_help(api, counting, co
     assert (view["seats"][3]["tricks"], view["sides"][1]["counted_tricks"]) == (2, counted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_elsewhere", [False, True])
 def test_a_stream_shows_each_hand_as_it_was_scored(api, second_instance, is_elsewhere):
     game = api.new_game(rules={"max_hands": 2, "floor": None}, clock={"turn_seconds": 600})

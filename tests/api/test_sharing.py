@@ -27,6 +27,7 @@ def lengthen(shared, game, *commands, times, actor="platform"):
     append_unheard(shared.db, log, written)
 
 
+@pytest.mark.slow
 def test_unread_bundles_hold_only_their_seats_share(api, shared, instance):
     game = api.new_game()
     lengthen(shared, game, Pause(), Resume(), times=5000)

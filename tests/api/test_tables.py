@@ -117,6 +117,7 @@ def test_the_feed_pages_and_keeps_its_place(api):
     }
 
 
+@pytest.mark.slow
 def test_the_feed_does_not_skip_an_ending_that_commits_late(own):
     api = Api(own.serve(database_timeout_seconds=60).url, own.key())
     slow, quick = api.new_game(), api.new_game()

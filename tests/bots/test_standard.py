@@ -18,6 +18,7 @@ def test_its_moves_are_legal_under_any_options(variant):
             table.do(standard(table.game), "bot")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["partnership", "solo", "two_player", "three_player", "whiz"])
 def test_it_makes_most_of_its_contracts(variant):
     tally, sides = Counter(), len(Sitting(variant).game.rules.sides)

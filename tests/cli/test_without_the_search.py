@@ -18,6 +18,7 @@ def without_numba(tmp_path):
     return {"PYTHONPATH": tmp_path}
 
 
+@pytest.mark.slow
 def test_the_referee_runs_and_says_what_is_missing(own, without_numba):
     own.env |= without_numba
     instance = own.serve()

@@ -17,6 +17,7 @@ WRONG_PHASE = 409, "wrong-phase"
 BOT = {"bot": "standard"}
 
 
+@pytest.mark.slow
 def test_a_board_is_the_hand_of_that_number_under_the_sets_secret_and_value(api):
     event = Event(api, boards=6, entropy_source="Saturday's draw")
     assert event.seat(1, 2).problem == WRONG_PHASE

@@ -23,6 +23,7 @@ def offline_standings(event, folder):
     return json.loads(output.splitlines()[-1])["standings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_tables_of_one_bot_tie_on_every_board(api, variant, tmp_path):
     event = Event(api, boards=2, variant=variant)

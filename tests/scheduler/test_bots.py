@@ -33,6 +33,7 @@ def test_a_table_of_bots_runs_to_its_end(api, second_instance, variant):
         assert {e["actor"] for e in game.events() if e["type"] == "card_played"} == {"bot"}
 
 
+@pytest.mark.slow
 def test_tables_of_bots_do_not_starve_a_player(own):
     api = Api(own.serve("--no-worker").url, own.key())
     endless = {"max_hands": 500, "target": 1_000_000, "floor": None}

@@ -164,6 +164,7 @@ def test_an_outage_extends_open_deadlines_by_its_length(own):
     assert own.run("check").returncode == 0
 
 
+@pytest.mark.slow
 def test_idle_and_unstarted_games_expire(own):
     api = Api(own.serve(start_expiry_seconds=1, idle_expiry_seconds=2).url, own.key())
     timed = api.new_game(clock={"turn_seconds": 600})

@@ -130,6 +130,7 @@ def the_scheduler_waits_for_each_game(monkeypatch):
     monkeypatch.setattr(World, "executor", lambda self: in_turn)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("plant", "promise"),
     [
